@@ -1,0 +1,97 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Find returns the position of the field that name means: the field of that very name,
+// or else the only one that ends in ::name. With anyCase, letter case is then ignored.
+// The error is an *UnknownNameError when no field fits.
+func (s Schema) Find(name string, anyCase bool) (int, error) {
+	rules := []func(field string) bool{
+		func(field string) bool { return field == name },
+		func(field string) bool { return strings.HasSuffix(field, "::"+name) },
+	}
+	if anyCase {
+		lower := strings.ToLower(name)
+		rules = append(rules,
+			func(field string) bool { return strings.ToLower(field) == lower },
+			func(field string) bool { return strings.HasSuffix(strings.ToLower(field), "::"+lower) })
+	}
+	for _, fits := range rules {
+		found := -1
+		for i, f := range s {
+			if !fits(f.Name) {
+				continue
+			}
+			if found >= 0 {
+				return -1, fmt.Errorf("the name %s is ambiguous: it fits %s ($%d) and %s ($%d)", name, s[found].Name, found, f.Name, i)
+			}
+			found = i
+		}
+		if found >= 0 {
+			return found, nil
+		}
+	}
+	return -1, &UnknownNameError{Name: name, Schema: s}
+}
+
+// UnknownNameError says that a schema has no field of some name.
+type UnknownNameError struct {
+	Name   string
+	Schema Schema
+}
+
+func (e *UnknownNameError) Error() string {
+	var names []string
+	for _, f := range e.Schema {
+		if f.Name != "" {
+			names = append(names, f.Name)
+		}
+	}
+	if len(names) == 0 {
+		return fmt.Sprintf("no field is named %s: the fields have no names, so use $0, $1, ... or give a schema", e.Name)
+	}
+	return fmt.Sprintf("no field is named %s; the nearest is %s", e.Name, Nearest(e.Name, names))
+}
+
+// ShortName returns a name without its alias:: prefixes.
+func ShortName(name string) string {
+	if i := strings.LastIndex(name, "::"); i >= 0 {
+		return name[i+2:]
+	}
+	return name
+}
+
+// Nearest returns the candidate that is fewest edits away from name, or "" if there are none.
+func Nearest(name string, candidates []string) string {
+	name = strings.ToLower(name)
+	best, bestDistance := "", 0
+	for _, candidate := range candidates {
+		lower := strings.ToLower(candidate)
+		distance := min(editDistance(name, lower), editDistance(name, ShortName(lower)))
+		if best == "" || distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
