@@ -1,0 +1,72 @@
+package location
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Glob returns the paths that one Hadoop pattern matches, sorted, hidden ones included.
+// A pattern may hold ?, *, [a-c], [^a] or [!a], {a,b} and \c.
+func Glob(pattern string) ([]string, error) {
+	var paths []string
+	for _, plain := range expandBraces(Local(pattern)) {
+		if plain == "" {
+			continue
+		}
+		matches, err := filepath.Glob(filepath.Clean(strings.ReplaceAll(plain, "[!", "[^")))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pattern, err)
+		}
+		paths = append(paths, matches...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// expandBraces returns one pattern for each choice among the {a,b} groups.
+func expandBraces(pattern string) []string {
+	open, depth := 0, 0
+	for i := 0; i < len(pattern); i++ {
+		switch pattern[i] {
+		case '\\':
+			i++
+		case '{':
+			if depth++; depth == 1 {
+				open = i
+			}
+		case '}':
+			if depth--; depth == 0 {
+				var patterns []string
+				for _, choice := range splitList(pattern[open+1 : i]) {
+					patterns = append(patterns, expandBraces(pattern[:open]+choice+pattern[i+1:])...)
+				}
+				return patterns
+			}
+			depth = max(depth, 0)
+		}
+	}
+	return []string{pattern}
+}
+
+// splitList cuts a list at the commas that no braces enclose.
+func splitList(list string) []string {
+	var items []string
+	start, depth := 0, 0
+	for i := 0; i < len(list); i++ {
+		switch list[i] {
+		case '\\':
+			i++
+		case '{':
+			depth++
+		case '}':
+			depth = max(depth-1, 0)
+		case ',':
+			if depth == 0 {
+				items, start = append(items, list[start:i]), i+1
+			}
+		}
+	}
+	return append(items, list[start:])
+}
