@@ -1,0 +1,71 @@
+// Package memory provides large slices outside the garbage collector. They sit on
+// huge pages where the system has them, because faulting in fresh memory 4 KiB at
+// a time costs more than filling it, and they go back to the system when freed,
+// which lets an operator keep to its budget.
+package memory
+
+import (
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	minMappedBytes = 32 << 10
+	hugePageBytes  = 2 << 20
+)
+
+// mappings holds each live mapping under the address that Make returned for it.
+var mappings sync.Map
+
+// Make returns n zeroed items, which must hold no pointers. Free releases them.
+func Make[T any](n int) []T {
+	size := n * sizeOf[T]()
+	if size < minMappedBytes {
+		return make([]T, n)
+	}
+	slack := 0
+	if size >= hugePageBytes {
+		slack = hugePageBytes
+	}
+	mapping, err := unix.Mmap(-1, 0, size+slack, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil {
+		return make([]T, n) // the runtime finds room or reports that there is none
+	}
+	used := mapping
+	if slack > 0 {
+		used = mapping[-address(mapping)%hugePageBytes:][:size]
+		adviseHugePages(used)
+	}
+	mappings.Store(address(used), mapping)
+	return unsafe.Slice((*T)(unsafe.Pointer(&used[0])), n)
+}
+
+// Grow lengthens s to n items. When they do not fit, it moves them and frees s.
+func Grow[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:max(n, len(s))]
+	}
+	grown := Make[T](max(n, 2*cap(s)))
+	copy(grown, s)
+	Free(s)
+	return grown[:n]
+}
+
+// Free releases a slice that Make or Grow returned. It leaves other slices alone.
+func Free[T any](s []T) {
+	if cap(s)*sizeOf[T]() < minMappedBytes {
+		return
+	}
+	if mapping, ok := mappings.LoadAndDelete(address(s)); ok {
+		_ = unix.Munmap(mapping.([]byte)) // fails only for what Mmap did not return
+	}
+}
+
+func sizeOf[T any]() int {
+	var item T
+	return int(unsafe.Sizeof(item))
+}
+
+func address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }

@@ -1,0 +1,72 @@
+package memory
+
+const (
+	maxChunkBytes = 32 << 20
+	// overreadBytes follow everything that a Pile hands out, so that its last bytes can be loaded as whole words.
+	overreadBytes = 16
+)
+
+// Pile hands out bytes that never move. The zero Pile is ready for use.
+type Pile struct {
+	// Limit, if set, is the most that the owner means to take. It keeps the unused
+	// end of the last huge page small beside a small budget.
+	Limit int
+
+	chunks [][]byte
+	next   int // the first chunk that has not been cut into
+	free   []byte
+	cut    int // the bytes in chunks[:next]
+}
+
+// Take returns n bytes, all of which the caller must set.
+func (p *Pile) Take(n int) []byte {
+	if n+overreadBytes > len(p.free) {
+		p.advance(n + overreadBytes)
+	}
+	taken := p.free[:n:n]
+	p.free = p.free[n:]
+	return taken
+}
+
+func (p *Pile) advance(n int) {
+	if p.next == len(p.chunks) {
+		p.chunks = append(p.chunks, nil)
+	}
+	if len(p.chunks[p.next]) < n {
+		// The chunks kept for reuse go too: with this one they could exceed the limit.
+		p.freeFrom(p.next)
+		p.chunks = append(p.chunks, Make[byte](max(n, p.chunkBytes())))
+	}
+	p.free = p.chunks[p.next]
+	p.cut += len(p.free)
+	p.next++
+}
+
+// chunkBytes grows eightfold, so that little goes on small pages before huge ones pay.
+func (p *Pile) chunkBytes() int {
+	size := minMappedBytes << min(3*p.next, 12)
+	if p.Limit > 0 {
+		size = min(size, max(p.Limit/2&^(hugePageBytes-1), p.Limit/8, minMappedBytes))
+	}
+	return min(size, maxChunkBytes)
+}
+
+// Bytes returns how much has been taken, with the ends of chunks that were passed over.
+func (p *Pile) Bytes() int { return p.cut - len(p.free) }
+
+// Reset takes everything back, and keeps the memory for reuse.
+func (p *Pile) Reset() { p.next, p.free, p.cut = 0, nil, 0 }
+
+// Free takes everything back, and releases the memory.
+func (p *Pile) Free() {
+	p.freeFrom(0)
+	p.Reset()
+}
+
+func (p *Pile) freeFrom(first int) {
+	for _, chunk := range p.chunks[first:] {
+		Free(chunk)
+	}
+	clear(p.chunks[first:])
+	p.chunks = p.chunks[:first]
+}
