@@ -1,0 +1,163 @@
+package column
+
+import (
+	"math"
+
+	"pigpipe/lib/number"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// Cast converts a column as value.Cast does a value. What cannot be read is null, and is counted.
+func Cast(ctx *Context, c *Column, to schema.Type) *Column {
+	from := c.Kind
+	switch {
+	case from == to.Kind:
+		return c
+	case from.IsText() && to.Kind.IsText(), from == schema.Int && to.Kind == schema.Long,
+		from == schema.Float && to.Kind == schema.Double:
+		return c.As(ctx, to.Kind)
+	}
+	out := ctx.New(to.Kind, c.N)
+	out.MadeFrom(c)
+	switch whole := from == schema.Int || from == schema.Long; {
+	case from.IsText() && (to.Kind == schema.Int || to.Kind == schema.Long):
+		parseWholes(ctx, c, out)
+	case from.IsText() && to.Kind == schema.Double:
+		parseDoubles(ctx, c, out)
+	case whole && to.Kind == schema.Double:
+		out.Nulls = c.Nulls
+		for i, n := range c.Ints {
+			out.Floats[i] = float64(n)
+		}
+	default:
+		vals := ctx.Values(c.N)
+		for i := range vals {
+			vals[i] = castValue(ctx, c, i, c.Value(i), to)
+		}
+		out = FromValues(ctx, to.Kind, vals)
+		out.MadeFrom(c)
+	}
+	return out
+}
+
+// As returns the same column under another kind that uses the same slice.
+func (c *Column) As(ctx *Context, kind schema.Kind) *Column {
+	out := ctx.Header(*c)
+	out.Kind = kind
+	return out
+}
+
+func castValue(ctx *Context, c *Column, i int, v value.Value, to schema.Type) value.Value {
+	if v.IsNull() {
+		return v
+	}
+	cast, ok := value.Cast(&ctx.Arena, v, to)
+	if !ok {
+		ctx.Bad(c, i, v, Article(to.Kind))
+	}
+	return cast
+}
+
+// parseWholes reads plain whole numbers, on which every rule for text agrees, and leaves the rest to value.Cast.
+func parseWholes(ctx *Context, c, out *Column) {
+	least, most := int64(math.MinInt64), int64(math.MaxInt64)
+	if out.Kind == schema.Int {
+		least, most = math.MinInt32, math.MaxInt32
+	}
+	ints := out.Ints[:len(c.Strs)]
+	for i, text := range c.Strs {
+		n, _, class := number.ParseAuto(text)
+		ints[i] = n
+		if class != number.Whole || n < least || n > most {
+			out.Set(ctx, i, castValue(ctx, c, i, c.Value(i), schema.Of(out.Kind)))
+		}
+	}
+}
+
+func parseDoubles(ctx *Context, c, out *Column) {
+	floats := out.Floats[:len(c.Strs)]
+	for i, text := range c.Strs {
+		n, f, class := number.ParseAuto(text)
+		if class == number.Whole {
+			f = float64(n)
+		}
+		floats[i] = f
+		// A zero may be spelled "-0", whose sign a whole number loses.
+		if class == number.None || f == 0 && text != "0" {
+			out.Set(ctx, i, castValue(ctx, c, i, c.Value(i), schema.Of(schema.Double)))
+		}
+	}
+}
+
+// Numbers reads an auto column as numbers. The result is a Long column if all of them are whole,
+// and else an Any column of Long and Real values. Other text is null, and is counted.
+func Numbers(ctx *Context, c *Column) *Column {
+	if c.Kind == schema.Long {
+		return c
+	}
+	if c.numbers == nil {
+		c.numbers = parseNumbers(ctx, c)
+		c.numbers.MadeFrom(c)
+		ctx.cached = append(ctx.cached, cacheEntry{column: c})
+	}
+	return c.numbers
+}
+
+func parseNumbers(ctx *Context, c *Column) *Column {
+	if !c.Kind.IsText() {
+		return boxedNumbers(ctx, c)
+	}
+	out := ctx.New(schema.Long, c.N)
+	ints := out.Ints[:len(c.Strs)]
+	for i, text := range c.Strs {
+		n, _, class := number.ParseAuto(text)
+		ints[i] = n
+		if class == number.Whole {
+			continue
+		}
+		if class == number.Real {
+			return boxedNumbers(ctx, c)
+		}
+		out.SetNull(ctx, i)
+	}
+	for i, null := range out.Nulls {
+		if null && c.Strs[i] != "" {
+			ctx.Bad(c, i, c.Value(i), "a number")
+		}
+	}
+	return out
+}
+
+func boxedNumbers(ctx *Context, c *Column) *Column {
+	out := ctx.New(schema.Any, c.N)
+	for i, text := range c.Strs {
+		out.Vals[i] = textNumber(ctx, c, i, text)
+	}
+	if c.Strs != nil {
+		return out
+	}
+	for i := range out.Vals {
+		switch v := c.Value(i); {
+		case v.Kind == schema.Long || v.Kind == schema.Real || v.IsNull():
+			out.Vals[i] = v
+		case v.Kind.IsText():
+			out.Vals[i] = textNumber(ctx, c, i, v.Str())
+		default:
+			out.Vals[i] = textNumber(ctx, c, i, ctx.Keep(value.AppendPig(ctx.Scratch(), v)))
+		}
+	}
+	return out
+}
+
+func textNumber(ctx *Context, c *Column, i int, text string) value.Value {
+	switch n, f, class := number.ParseAuto(text); {
+	case class == number.Whole:
+		return value.Long(n)
+	case class == number.Real:
+		return value.Fraction(schema.Real, f)
+	case text != "":
+		ctx.Bad(c, i, value.Chararray(text), "a number")
+	}
+	return value.Value{}
+}

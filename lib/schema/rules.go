@@ -1,0 +1,161 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// This file holds what each operator makes of its inputs' schemas. The commands and the planner share it.
+
+// Input is one relation that an operator reads.
+type Input struct {
+	Alias  string
+	Schema Schema
+}
+
+// Grouped returns the schema of GROUP and COGROUP: the key, then a bag for each input.
+// keys are the first input's; several make a tuple.
+func Grouped(keys Schema, inputs ...Input) Schema {
+	group := TupleOf(keys)
+	if len(keys) == 1 {
+		group = keys[0].Type
+	}
+	out := Schema{{"group", group}}
+	for _, in := range inputs {
+		out = append(out, Field{in.Alias, BagOf(in.Schema)})
+	}
+	return out
+}
+
+// Joined returns the schema of JOIN and CROSS, which is unknown if any input's is.
+// A script qualifies every name with its input's alias; a command, only those that clash.
+func Joined(qualifyAll bool, inputs ...Input) Schema {
+	uses := map[string]int{}
+	for _, in := range inputs {
+		if !in.Schema.Known() {
+			return nil
+		}
+		for _, f := range in.Schema {
+			uses[f.Name]++
+		}
+	}
+	var out Schema
+	for _, in := range inputs {
+		for i, qualified := range in.Schema.Qualified(in.Alias) {
+			if plain := in.Schema[i]; !qualifyAll && uses[plain.Name] == 1 {
+				qualified = plain
+			}
+			out = append(out, qualified)
+		}
+	}
+	return out
+}
+
+// Ranked returns the schema of RANK, whose first field has the given name.
+func Ranked(name string, in Schema) Schema {
+	if !in.Known() {
+		return nil
+	}
+	return append(Schema{{name, Of(Long)}}, in...)
+}
+
+// United returns the schema of UNION, which goes by position and keeps the first input's names.
+// It is unknown unless all inputs have the same width. Fields of unlike types have the kind untyped.
+func United(untyped Kind, inputs ...Schema) Schema {
+	out := slices.Clone(inputs[0])
+	for i := range out {
+		unlike := false
+		for _, in := range inputs[1:] {
+			if len(in) != len(out) {
+				return nil
+			}
+			merged, ok := Merge(out[i].Type, in[i].Type)
+			out[i].Type, unlike = merged, unlike || !ok
+			if out[i].Name == "" {
+				out[i].Name = in[i].Name
+			}
+		}
+		if unlike {
+			out[i].Type = Of(untyped)
+		}
+	}
+	return out
+}
+
+// UnitedByName returns the schema of UNION ONSCHEMA, and for each input and each field
+// of that schema, the input's field that fills it, or -1.
+func UnitedByName(inputs ...Input) (out Schema, sources [][]int, err error) {
+	targets := make([][]int, len(inputs))
+	for n, in := range inputs {
+		if !in.Schema.Known() || slices.Contains(in.Schema.Names(), "") {
+			return nil, nil, fmt.Errorf("UNION ONSCHEMA matches fields by name, and %s has fields without names", in.Alias)
+		}
+		earlier := len(out)
+		for _, f := range in.Schema {
+			at := sameColumn(out[:earlier], f.Name, in.Schema)
+			if at < 0 || slices.Contains(targets[n], at) {
+				at, out = len(out), append(out, f)
+			}
+			merged, ok := Merge(out[at].Type, f.Type)
+			if !ok {
+				return nil, nil, fmt.Errorf("UNION ONSCHEMA cannot unite %s with %s of %s", out[at], f, in.Alias)
+			}
+			out[at].Type = merged
+			if len(f.Name) < len(out[at].Name) {
+				out[at].Name = f.Name
+			}
+			targets[n] = append(targets[n], at)
+		}
+	}
+	for _, target := range targets {
+		source := slices.Repeat([]int{-1}, len(out))
+		for field, at := range target {
+			source[at] = field
+		}
+		sources = append(sources, source)
+	}
+	return out, sources, nil
+}
+
+// sameColumn finds the field that has the name, or that differs from it only by an alias:: prefix
+// and is not matched exactly by another of the name's siblings.
+func sameColumn(s Schema, name string, siblings Schema) int {
+	if i := slices.Index(s.Names(), name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(s, func(f Field) bool {
+		related := strings.HasSuffix(f.Name, "::"+name) || strings.HasSuffix(name, "::"+f.Name)
+		return related && !slices.Contains(siblings.Names(), f.Name)
+	})
+}
+
+// Merge returns the type that holds values of both a and b: numbers widen, an untyped
+// field takes the other's type, and nested types merge field by field.
+func Merge(a, b Type) (Type, bool) {
+	switch {
+	case b.Kind == Null:
+		return a, true
+	case a.Kind == Null:
+		return b, true
+	case a.Kind.IsNumber() && b.Kind.IsNumber():
+		return Of(max(a.Kind, b.Kind)), true
+	case b.Kind.IsUntyped():
+		return a, true
+	case a.Kind.IsUntyped():
+		return b, true
+	case a.Kind != b.Kind:
+		return a, false
+	case a.Kind == Map:
+		if a.Elem == nil || b.Elem == nil {
+			return Of(Map), true
+		}
+		if elem, ok := Merge(*a.Elem, *b.Elem); ok {
+			return MapOf(elem), true
+		}
+		return Of(Map), true
+	case a.Kind.IsNested():
+		a.Fields = United(Bytearray, a.Fields, b.Fields)
+	}
+	return a, true
+}
