@@ -1,5 +1,7 @@
 package memory
 
+import "slices"
+
 const (
 	maxChunkBytes = 32 << 20
 	// overreadBytes follow everything that a Pile hands out, so that its last bytes can be loaded as whole words.
@@ -29,12 +31,9 @@ func (p *Pile) Take(n int) []byte {
 }
 
 func (p *Pile) advance(n int) {
-	if p.next == len(p.chunks) {
-		p.chunks = append(p.chunks, nil)
-	}
-	if len(p.chunks[p.next]) < n {
+	if p.next == len(p.chunks) || len(p.chunks[p.next]) < n {
 		// The chunks kept for reuse go too: with this one they could exceed the limit.
-		p.freeFrom(p.next)
+		p.Trim()
 		p.chunks = append(p.chunks, Make[byte](max(n, p.chunkBytes())))
 	}
 	p.free = p.chunks[p.next]
@@ -45,8 +44,11 @@ func (p *Pile) advance(n int) {
 // chunkBytes grows eightfold, so that little goes on small pages before huge ones pay.
 func (p *Pile) chunkBytes() int {
 	size := minMappedBytes << min(3*p.next, 12)
-	if p.Limit > 0 {
-		size = min(size, max(p.Limit/2&^(hugePageBytes-1), p.Limit/8, minMappedBytes))
+	switch {
+	case p.Limit >= 3*hugePageBytes:
+		size = min(size, max(p.Limit/16&^(hugePageBytes-1), hugePageBytes))
+	case p.Limit > 0:
+		size = min(size, max(p.Limit/8, minMappedBytes))
 	}
 	return min(size, maxChunkBytes)
 }
@@ -59,14 +61,14 @@ func (p *Pile) Reset() { p.next, p.free, p.cut = 0, nil, 0 }
 
 // Free takes everything back, and releases the memory.
 func (p *Pile) Free() {
-	p.freeFrom(0)
 	p.Reset()
+	p.Trim()
 }
 
-func (p *Pile) freeFrom(first int) {
-	for _, chunk := range p.chunks[first:] {
+// Trim releases the chunks that have not been cut into since the last Reset.
+func (p *Pile) Trim() {
+	for _, chunk := range p.chunks[p.next:] {
 		Free(chunk)
 	}
-	clear(p.chunks[first:])
-	p.chunks = p.chunks[:first]
+	p.chunks = slices.Delete(p.chunks, p.next, len(p.chunks))
 }
