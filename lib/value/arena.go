@@ -66,6 +66,7 @@ func (s *Slab[T]) Bytes() int {
 type Arena struct {
 	bytes  Slab[byte]
 	values Slab[Value]
+	stack  []Value // the items of values that are being parsed
 }
 
 // Values returns n values, all of which the caller must set.

@@ -1,0 +1,55 @@
+package number
+
+import (
+	"cmp"
+	"strings"
+)
+
+// CompareAuto orders auto values: numbers first, by exact value, and then text. Ties go by bytes.
+func CompareAuto(a, b string) int {
+	wholeA, realA, classA := ParseAuto(a)
+	wholeB, realB, classB := ParseAuto(b)
+	order := 0
+	switch {
+	case classA == None || classB == None:
+		order = cmp.Compare(min(classB, 1), min(classA, 1))
+	case classA == Whole && classB == Whole:
+		order = cmp.Compare(wholeA, wholeB)
+	case realA != realB:
+		order = cmp.Compare(realA, realB)
+	case a != b:
+		order = compareExactly(a, b)
+	}
+	if order != 0 {
+		return order
+	}
+	return strings.Compare(a, b)
+}
+
+// compareExactly orders two numbers that a double can't tell apart.
+func compareExactly(a, b string) int {
+	signA, exponentA, digitsA := normalize(a)
+	signB, exponentB, digitsB := normalize(b)
+	return cmp.Or(cmp.Compare(signA, signB), signA*cmp.Compare(exponentA, exponentB), signA*strings.Compare(digitsA, digitsB))
+}
+
+// normalize writes a number as sign * 0.digits * 10^exponent, with no zero at either end of the digits.
+func normalize(s string) (sign int, exponent float64, digits string) {
+	s = trimBlanks(s)
+	digits = trimSign(s)
+	if mark := strings.IndexAny(digits, "eE"); mark >= 0 {
+		_, exponent, _ = ParseAuto(digits[mark+1:])
+		digits = digits[:mark]
+	}
+	whole, fraction, _ := strings.Cut(digits, ".")
+	digits = strings.TrimLeft(whole+fraction, "0")
+	exponent += float64(len(digits) - len(fraction))
+	digits = strings.TrimRight(digits, "0")
+	switch {
+	case digits == "":
+		return 0, 0, ""
+	case s[0] == '-':
+		return -1, exponent, digits
+	}
+	return 1, exponent, digits
+}

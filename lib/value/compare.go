@@ -1,0 +1,105 @@
+package value
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/number"
+	"pigpipe/lib/schema"
+)
+
+// kindRanks is Pig's order of values of different types. The kinds that an auto value may have share a rank.
+var kindRanks = [...]uint8{
+	schema.Null: 0, schema.Boolean: 1, schema.Int: 2, schema.Long: 3, schema.Real: 3, schema.Auto: 3,
+	schema.Float: 4, schema.Double: 5, schema.DateTime: 6, schema.Bytearray: 7, schema.Chararray: 8,
+	schema.BigInteger: 9, schema.BigDecimal: 10, schema.Map: 11, schema.Tuple: 12, schema.Bag: 13,
+}
+
+// Compare orders any two values as a sort does. Null is lowest, and unlike kinds go by kind.
+// A shorter tuple, bag or map is lower, and the order inside a bag or a map does not count.
+// Auto values, with longs and reals as the text they print, go by number.CompareAuto.
+func Compare(a, b Value) int {
+	if a.Kind != b.Kind {
+		return cmp.Or(cmp.Compare(kindRanks[a.Kind], kindRanks[b.Kind]), compareAsAuto(a, b))
+	}
+	switch a.Kind {
+	case schema.Null:
+		return 0
+	case schema.Float, schema.Double:
+		return compareDoubles(a.Float64(), b.Float64())
+	case schema.Real:
+		if x, y := a.Float64(), b.Float64(); math.Abs(x-y) <= math.MaxFloat64 {
+			return cmp.Compare(x, y)
+		}
+		return compareAsAuto(a, b)
+	case schema.Chararray, schema.Bytearray:
+		return strings.Compare(a.Str(), b.Str())
+	case schema.Auto:
+		return number.CompareAuto(a.Str(), b.Str())
+	case schema.BigInteger:
+		return a.BigInt().Cmp(b.BigInt())
+	case schema.BigDecimal:
+		return a.Decimal().Cmp(b.Decimal())
+	case schema.Tuple, schema.Bag, schema.Map:
+		if a.number != b.number {
+			return cmp.Compare(a.number, b.number)
+		}
+		return slices.CompareFunc(a.SortedItems(), b.SortedItems(), Compare)
+	}
+	return cmp.Compare(a.number, b.number)
+}
+
+// Equal reports whether two values are the same key. Null equals null.
+func Equal(a, b Value) bool {
+	if a.Kind == b.Kind && a.Kind.IsText() {
+		return a.Str() == b.Str()
+	}
+	return Compare(a, b) == 0
+}
+
+func compareAsAuto(a, b Value) int {
+	if kindRanks[a.Kind] != kindRanks[b.Kind] {
+		return 0
+	}
+	var x, y [40]byte
+	return number.CompareAuto(View(appendAuto(x[:0], a)), View(appendAuto(y[:0], b)))
+}
+
+func appendAuto(dst []byte, v Value) []byte {
+	switch v.Kind {
+	case schema.Long:
+		return number.AppendInt(dst, v.number)
+	case schema.Real:
+		return number.AppendPlain(dst, v.Float64())
+	}
+	return append(dst, v.Str()...)
+}
+
+// compareDoubles is Java's Double.compare: -0.0 is below 0.0, and NaN is above everything.
+func compareDoubles(x, y float64) int {
+	order := func(f float64) int64 {
+		if math.IsNaN(f) {
+			return math.MaxInt64
+		}
+		bits := int64(math.Float64bits(f))
+		return bits ^ bits>>63&math.MaxInt64
+	}
+	return cmp.Compare(order(x), order(y))
+}
+
+// SortedItems is Items with a bag's tuples in order, and a map's entries in the order of their keys.
+func (v Value) SortedItems() []Value {
+	items := v.Items()
+	switch {
+	case v.Kind == schema.Bag && !slices.IsSortedFunc(items, Compare):
+		items = slices.Clone(items)
+		slices.SortFunc(items, Compare)
+	case v.Kind == schema.Map && len(items) > 2:
+		entries := slices.Collect(slices.Chunk(items, 2))
+		slices.SortFunc(entries, func(a, b []Value) int { return strings.Compare(a[0].Str(), b[0].Str()) })
+		items = slices.Concat(entries...)
+	}
+	return items
+}
