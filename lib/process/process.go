@@ -1,0 +1,96 @@
+// Package process runs a command so that a signal to this process reaches every process the command started.
+//
+// The command stays in our process group. In a group of its own it could not read the terminal, and would
+// escape both Ctrl-Z and a supervisor that kills the group. So its descendants are found and signalled one by one.
+package process
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// grace is how long a process has to end after a signal, before it is killed.
+const grace = 2 * time.Second
+
+// Interrupted is the error of a command that was stopped because this process got a signal.
+type Interrupted struct{ Signal syscall.Signal }
+
+func (i *Interrupted) Error() string { return "stopped by signal: " + i.Signal.String() }
+
+// Run runs cmd to its end, or until SIGINT, SIGTERM or SIGHUP arrives.
+func Run(cmd *exec.Cmd) error {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+
+	select {
+	case err := <-done:
+		signal.Stop(signals) // waits for a signal that is on its way: Ctrl-C reaches the command and us at once
+		if len(signals) == 0 {
+			return err
+		}
+		return &Interrupted{(<-signals).(syscall.Signal)}
+	case received := <-signals:
+		stop(cmd.Process.Pid, received.(syscall.Signal), done)
+		return &Interrupted{received.(syscall.Signal)}
+	}
+}
+
+// stop signals root and its descendants, and returns when they have all gone.
+// Root is spared at first, so that it can clean up once the others are out of its way.
+func stop(root int, s syscall.Signal, done <-chan error) {
+	tree := freeze(root)
+	send(tree, s)
+	send(tree, syscall.SIGCONT)
+
+	others := tree[1:]
+	for deadline := time.Now().Add(grace); len(others) > 0 && time.Now().Before(deadline); {
+		time.Sleep(5 * time.Millisecond)
+		living := parents()
+		others = slices.DeleteFunc(others, func(pid int) bool { _, alive := living[pid]; return !alive })
+	}
+	for _, pid := range others {
+		send(freeze(pid), syscall.SIGKILL)
+	}
+	select {
+	case <-done:
+	case <-time.After(5 * grace):
+		send(freeze(root), syscall.SIGKILL)
+		<-done
+	}
+}
+
+// freeze suspends root and its descendants, so that none can start another unseen, and returns them, root first.
+func freeze(root int) []int {
+	var tree []int
+	for generation := []int{root}; len(generation) > 0; {
+		send(generation, syscall.SIGSTOP)
+		tree, generation = append(tree, generation...), nil
+		for pid, parent := range parents() {
+			if slices.Contains(tree, parent) && !slices.Contains(tree, pid) {
+				generation = append(generation, pid)
+			}
+		}
+	}
+	return tree
+}
+
+func send(pids []int, s syscall.Signal) {
+	for _, pid := range pids {
+		_ = syscall.Kill(pid, s) // it may have ended meanwhile
+	}
+}
