@@ -1,0 +1,209 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"pigpipe/lib/schema"
+)
+
+// ParseSchema reads fields such as `a, b:int`, with commas or tabs between them, and gives
+// the kind untyped to those with no type. An empty text is the unknown schema.
+// With schema.Bytearray a bare type is a field with no name, as in Pig; otherwise it is a name.
+func ParseSchema(text string, untyped schema.Kind) (schema.Schema, error) {
+	dialect := Command
+	if untyped == schema.Bytearray {
+		dialect = Script
+	}
+	return parseAll(text, dialect, func(p *parser) schema.Schema {
+		if p.token.kind == endOfText {
+			return nil
+		}
+		types := &typeParser{parser: p, untyped: untyped, bareTypes: dialect == Script}
+		if dialect == Command && p.accept("(") {
+			return types.fieldsUntil(")")
+		}
+		fields := schema.Schema{types.field()}
+		for p.accept(",") || p.token.kind != endOfText && strings.Contains(text[p.lastEnd:p.token.offset], "\t") {
+			fields = append(fields, types.field())
+		}
+		if p.token.kind != endOfText {
+			p.expected("a comma or :type (a name with odd characters takes `backquotes`)")
+		}
+		return fields
+	})
+}
+
+// Untyped returns the schema of an AS clause with the kind untyped wherever it gives no type.
+func Untyped(s schema.Schema, untyped schema.Kind) schema.Schema {
+	out := slices.Clone(s)
+	for i := range out {
+		out[i].Type = untypedType(out[i].Type, untyped)
+	}
+	return out
+}
+
+func untypedType(t schema.Type, untyped schema.Kind) schema.Type {
+	if t.Kind == schema.Null {
+		return schema.Of(untyped)
+	}
+	t.Fields = Untyped(t.Fields, untyped)
+	if t.Elem != nil {
+		return schema.MapOf(untypedType(*t.Elem, untyped))
+	}
+	return t
+}
+
+// typeParser reads fields and types.
+type typeParser struct {
+	*parser
+	untyped schema.Kind
+	// bareTypes says that in (long, int) the words are types rather than names.
+	bareTypes bool
+}
+
+// asClause reads AS name:type or AS (fields), if it comes next.
+func (p *parser) asClause() schema.Schema {
+	pos := p.pos()
+	if !p.accept("AS") {
+		return nil
+	}
+	types := &typeParser{parser: p, untyped: schema.Null, bareTypes: p.dialect == Script}
+	var fields schema.Schema
+	if p.accept("(") {
+		fields = types.fieldsUntil(")")
+	} else {
+		fields = schema.Schema{types.field()}
+	}
+	if name := repeatedName(fields); name != "" {
+		p.failAt(pos.Offset, "two fields are named %s", name)
+	}
+	return fields
+}
+
+func repeatedName(fields schema.Schema) string {
+	seen := make(map[string]bool, len(fields))
+	for _, f := range fields {
+		if f.Name != "" && seen[f.Name] {
+			return f.Name
+		}
+		seen[f.Name] = true
+		if name := repeatedName(f.Fields); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (p *typeParser) fieldsUntil(closer string) schema.Schema {
+	return listUntil(p.parser, closer, func(*parser) schema.Field { return p.field() })
+}
+
+func (p *typeParser) field() schema.Field {
+	if p.atUnnamedType() {
+		return schema.Field{Type: p.typ()}
+	}
+	f := schema.Field{Type: schema.Of(p.untyped)}
+	if p.token.kind == dollar && p.atField() {
+		p.advance()
+	} else {
+		f.Name = p.name("a field's name")
+	}
+	if p.accept(":") {
+		f.Type = p.typ()
+	}
+	return f
+}
+
+func (p *typeParser) atUnnamedType() bool {
+	if p.token.kind == symbol {
+		return p.token.is("(", "{", "[")
+	}
+	kind, named := kindOf(p.token)
+	switch {
+	case !named || kind == schema.Auto:
+		return false
+	case kind.IsNested():
+		return p.peek().is("(", "{", "[")
+	}
+	return p.bareTypes && !p.peek().is(":")
+}
+
+func kindOf(t token) (schema.Kind, bool) {
+	if t.kind != word {
+		return schema.Null, false
+	}
+	return schema.KindNamed(t.text)
+}
+
+func (p *typeParser) typ() schema.Type {
+	p.nest()
+	defer p.unnest()
+	kind, named := kindOf(p.token)
+	if named {
+		p.advance()
+	}
+	switch {
+	case (!named || kind == schema.Tuple) && p.accept("("):
+		return schema.TupleOf(p.fieldsUntil(")"))
+	case (!named || kind == schema.Bag) && p.accept("{"):
+		return p.bagType()
+	case (!named || kind == schema.Map) && p.accept("["):
+		return p.mapType()
+	case !named:
+		p.unknownType()
+	}
+	return schema.Of(kind)
+}
+
+func (p *parser) unknownType() {
+	if p.token.kind != word {
+		p.expected("a type")
+	}
+	name := p.token.text
+	nearest := schema.Nearest(name, schema.KindNames())
+	if p.token.is("string", "str", "text", "varchar", "char") {
+		nearest = schema.Chararray.String()
+	} else if p.token.is("integer") {
+		nearest = schema.Int.String()
+	}
+	p.fail("unknown type %s; the nearest is %s", name, nearest)
+}
+
+// label reads the name: that may stand before the type inside a bag or a map.
+func (p *typeParser) label() string {
+	if !p.token.isName() || !p.peek().is(":") {
+		return ""
+	}
+	isNull := p.token.is("NULL")
+	name := p.name("a name")
+	p.advance()
+	if isNull {
+		return ""
+	}
+	return name
+}
+
+func (p *typeParser) bagType() schema.Type {
+	bag := schema.Type{Kind: schema.Bag, TupleName: p.label()}
+	if p.accept("}") {
+		return bag
+	}
+	p.accept("TUPLE")
+	if !p.accept("(") {
+		p.expected("a tuple, as in {(a, b)}")
+	}
+	bag.Fields = p.fieldsUntil(")")
+	p.expect("}")
+	return bag
+}
+
+func (p *typeParser) mapType() schema.Type {
+	if p.accept("]") {
+		return schema.Of(schema.Map)
+	}
+	p.label()
+	elem := p.typ()
+	p.expect("]")
+	return schema.MapOf(elem)
+}
