@@ -21,7 +21,9 @@ type parser struct {
 	depth   int
 	// tried lists the keywords that would have fitted in place of the token.
 	tried []string
-	err   *Error
+	// afterBlock says that the statement so far ends in a block, and so needs no semicolon.
+	afterBlock bool
+	err        *Error
 }
 
 func newParser(source *Source, offset int, dialect Dialect) *parser {

@@ -70,7 +70,7 @@ func skipBlanks(text string, offset int) int {
 		switch {
 		case rest[0] == ' ' || rest[0] >= '\t' && rest[0] <= '\r':
 			offset++
-		case strings.HasPrefix(rest, "--"):
+		case strings.HasPrefix(rest, "--"), offset == 0 && strings.HasPrefix(rest, "#!"):
 			offset += lineSize(rest)
 		case strings.HasPrefix(rest, "/*") && strings.Contains(rest[2:], "*/"):
 			offset += strings.Index(rest[2:], "*/") + len("/**/")

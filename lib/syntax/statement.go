@@ -122,7 +122,7 @@ type Grunt struct {
 	Span
 	// Name is in lower case, with short forms such as \d spelled out.
 	Name string
-	// Args are the words that follow, less their quotes and escapes.
+	// Args are the words that follow, less their quotes. Only a quote can be escaped in them.
 	Args []string
 	// Rest is the same text as written, without the closing semicolon.
 	Rest string
@@ -171,7 +171,7 @@ type Join struct {
 	Hint        string
 }
 
-// Keyed is an input with its keys. It has none in GROUP ALL and GROUP ANY.
+// Keyed is an input with its keys. It has none in GROUP ALL.
 type Keyed struct {
 	Pos
 	Input Operator
