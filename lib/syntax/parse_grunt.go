@@ -20,10 +20,7 @@ func gruntName(text string, t token) (name string, end int) {
 		}
 		return name, next.end
 	}
-	isCommand := t.is("aliases", "cat", "cd", "clear", "copyFromLocal", "copyToLocal", "cp", "describe", "dump", "exec",
-		"explain", "fs", "help", "history", "illustrate", "kill", "ls", "mkdir", "mv", "pwd", "quit", "register",
-		"rm", "rmf", "run", "set", "sh", "sql")
-	if !isCommand || next.is("=", ",") || next.is("(") && next.offset == t.end {
+	if !t.is(GruntCommands()...) || next.is("=", ",") || next.is("(") && next.offset == t.end {
 		return "", 0
 	}
 	return strings.ToLower(t.text), t.end
@@ -59,13 +56,18 @@ func startsComment(rest, command string) bool {
 	return alone || rest[0] == '-' && command != "sh" && command != "fs"
 }
 
-// gruntWord reads the word at the start of a line. Quotes guard blanks and semicolons.
+// gruntWord reads the word at the start of a line. Quotes guard blanks and semicolons;
+// double quotes stay in the word, as they do in Pig.
 func gruntWord(line string) (arg string, size int) {
 	var out strings.Builder
 	for size < len(line) && !strings.ContainsRune(" \t\f;", rune(line[size])) {
 		if c := line[size : size+1]; c == "'" || c == `"` {
 			if kind, n := scanQuoted(line[size:]); kind == quoted {
-				out.WriteString(strings.ReplaceAll(line[size+1:size+n-1], `\`+c, c))
+				part := line[size : size+n]
+				if c == "'" {
+					part = strings.ReplaceAll(part[1:n-1], `\'`, c)
+				}
+				out.WriteString(part)
 				size += n
 				continue
 			}

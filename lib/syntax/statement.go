@@ -122,7 +122,7 @@ type Grunt struct {
 	Span
 	// Name is in lower case, with short forms such as \d spelled out.
 	Name string
-	// Args are the words that follow, less their quotes. Only a quote can be escaped in them.
+	// Args are the words that follow, less their single quotes.
 	Args []string
 	// Rest is the same text as written, without the closing semicolon.
 	Rest string
