@@ -124,7 +124,8 @@ func cutDate(s string) (date Local, rest string, ok bool) {
 	if digits == 0 {
 		day = 1
 	}
-	return midnight(year, month, day), rest, isDate(year, month, day)
+	date, ok = Date(year, month, day)
+	return date, rest, ok
 }
 
 // cutNumber reads up to most digits from the front of s.

@@ -1,0 +1,123 @@
+package datetime
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Pattern is a compiled Joda pattern, such as yyyy-MM-dd HH:mm. Workers may share one.
+type Pattern struct {
+	steps []step
+	// template is what a pattern of fixed-width numbers prints, but for the pairs of digits at slots.
+	template string
+	slots    []slot
+	// firstYear is the earliest year that two digits stand for.
+	firstYear int
+}
+
+// step is a run of one pattern letter, or text to be taken as it is.
+type step struct {
+	letter  byte // 0 for a literal
+	width   int
+	digits  int  // the most digits that parsing reads; 0 if the step is not a number
+	abutted bool // a number follows at once
+	literal string
+}
+
+// slot is the place of two digits in a template, and which of the numbers in appendTemplate they show.
+type slot struct{ at, number int }
+
+const (
+	patternLetters = "GCYxweEyDMdaKhHkmsSzZ"
+	slotLetters    = "CyMdHms"
+)
+
+// CompilePattern compiles a Joda pattern. Names of months and days are English.
+func CompilePattern(pattern string) (*Pattern, error) {
+	if pattern == "" {
+		return nil, errors.New("the date pattern is empty")
+	}
+	p := &Pattern{firstYear: time.Now().Year() - 80}
+	for rest := pattern; rest != ""; {
+		var s step
+		if letter := rest[0]; isLetter(letter) {
+			if strings.IndexByte(patternLetters, letter) < 0 {
+				return nil, fmt.Errorf("the date pattern %q has the unknown letter %c: write yyyy-MM-dd HH:mm:ss and put other letters in single quotes", pattern, letter)
+			}
+			after := strings.TrimLeft(rest, rest[:1])
+			s, rest = letterStep(letter, len(rest)-len(after)), after
+		} else {
+			s.literal, rest = cutLiteral(rest)
+		}
+		if last := len(p.steps) - 1; last >= 0 {
+			p.steps[last].abutted = s.digits > 0
+		}
+		p.steps = append(p.steps, s)
+	}
+	p.makeTemplate()
+	return p, nil
+}
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+func letterStep(letter byte, width int) step {
+	s := step{letter: letter, width: width}
+	switch letter {
+	case 'y', 'Y', 'x':
+		s.digits = 9
+	case 'D':
+		s.digits = max(width, 3)
+	case 'C', 'S', 'e':
+		s.digits = width
+	case 'w', 'd', 'K', 'h', 'H', 'k', 'm', 's':
+		s.digits = max(width, 2)
+	case 'M':
+		if width <= 2 {
+			s.digits = 2
+		}
+	}
+	return s
+}
+
+// cutLiteral reads up to the next letter outside quotes. Two quotes stand for one.
+func cutLiteral(s string) (literal, rest string) {
+	var text []byte
+	for quoted := false; s != "" && (quoted || !isLetter(s[0])); s = s[1:] {
+		switch {
+		case strings.HasPrefix(s, "''"):
+			text, s = append(text, '\''), s[1:]
+		case s[0] == '\'':
+			quoted = !quoted
+		default:
+			text = append(text, s[0])
+		}
+	}
+	return string(text), s
+}
+
+func (p *Pattern) makeTemplate() {
+	var template strings.Builder
+	var slots []slot
+	for _, s := range p.steps {
+		number := strings.IndexByte(slotLetters, s.letter)
+		switch {
+		case s.letter == 0:
+			template.WriteString(s.literal)
+		case s.letter == 'y' && s.width == 4:
+			slots = append(slots, slot{template.Len(), 0}, slot{template.Len() + 2, number})
+			template.WriteString("0000")
+		case number >= 0 && s.width == 2:
+			slots = append(slots, slot{template.Len(), number})
+			template.WriteString("00")
+		default:
+			return
+		}
+	}
+	p.template, p.slots = template.String(), slots
+}
+
+// monthName and dayName take numbers that start at 1.
+func monthName(month int) string { return time.Month(month).String() }
+func dayName(weekday int) string { return time.Weekday(weekday % 7).String() }

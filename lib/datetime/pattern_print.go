@@ -1,0 +1,122 @@
+package datetime
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+// Append appends t as the pattern spells it.
+func (p *Pattern) Append(dst []byte, t Time) []byte {
+	local := t.Local()
+	year, month, day := local.Date()
+	clock := local.Clock()
+	if p.slots != nil && uint(year) < 10000 {
+		return p.appendTemplate(dst, uint(year), uint(month), uint(day), uint(clock))
+	}
+	for i := range p.steps {
+		s := &p.steps[i]
+		switch {
+		case s.letter == 0:
+			dst = append(dst, s.literal...)
+		case s.letter == 'S':
+			dst = appendPair(append(dst, byte('0'+clock%Second/100)), uint(clock%100))[:len(dst)+min(s.width, 3)]
+			for range s.width - 3 {
+				dst = append(dst, '0')
+			}
+		case s.digits == 0:
+			dst = s.appendName(dst, t, local, year, month)
+		default:
+			if n := s.number(local, year, month, day, clock); s.width == 2 && uint(n) < 100 {
+				dst = appendPair(dst, uint(n))
+			} else {
+				dst = appendPadded(dst, n, s.width)
+			}
+		}
+	}
+	return dst
+}
+
+func (p *Pattern) appendTemplate(dst []byte, year, month, day, clock uint) []byte {
+	numbers := [8]uint{year / 100, year % 100, month, day, clock / Hour, clock / Minute % 60, clock / Second % 60}
+	start := len(dst)
+	dst = append(dst, p.template...)
+	for _, s := range p.slots {
+		binary.LittleEndian.PutUint16(dst[start+s.at:], uint16(pair(numbers[s.number&7])))
+	}
+	return dst
+}
+
+func (s *step) number(local Local, year, month, day, clock int) int {
+	switch s.letter {
+	case 'M':
+		return month
+	case 'd':
+		return day
+	case 'H':
+		return clock / Hour
+	case 'm':
+		return clock / Minute % 60
+	case 's':
+		return clock / Second % 60
+	case 'k':
+		return (clock/Hour+23)%24 + 1
+	case 'K':
+		return clock / Hour % 12
+	case 'h':
+		return (clock/Hour+11)%12 + 1
+	case 'e':
+		return local.weekday()
+	case 'D':
+		return local.yearDay()
+	case 'w':
+		_, week := local.Week()
+		return week
+	case 'C':
+		return max(year, -year) / 100
+	case 'x':
+		year, _ = local.Week()
+	}
+	if s.width == 2 {
+		return max(year, -year) % 100
+	}
+	if s.letter == 'Y' {
+		return max(year, -year)
+	}
+	return year
+}
+
+func (s *step) appendName(dst []byte, t Time, local Local, year, month int) []byte {
+	var name string
+	switch s.letter {
+	case 'z', 'Z':
+		return s.appendZone(dst, t)
+	case 'M':
+		name = monthName(month)
+	case 'E':
+		name = dayName(local.weekday())
+	case 'a':
+		name = [...]string{"AM", "PM"}[local.Clock()/(12*Hour)]
+	case 'G':
+		if name = "AD"; year <= 0 {
+			name = "BC"
+		}
+	}
+	if s.width < 4 {
+		name = name[:min(len(name), 3)]
+	}
+	return append(dst, name...)
+}
+
+// appendZone writes an offset for Z and ZZ, the zone's name for ZZZ and zzzz, and its abbreviation for z.
+func (s *step) appendZone(dst []byte, t Time) []byte {
+	switch {
+	case s.letter == 'Z' && s.width < 3:
+		return appendShortOffset(dst, t.Zone.Offset(t.Millis), ":"[:s.width-1])
+	case s.letter == 'z' && s.width < 4 && t.Zone.IsNamed():
+		abbreviation, _ := time.UnixMilli(t.Millis).In(t.Zone.region().location).Zone()
+		return append(dst, abbreviation...)
+	case s.letter == 'z' && s.width >= 4 && t.Zone == UTC:
+		return append(dst, "Coordinated Universal Time"...)
+	}
+	return append(dst, t.Zone.String()...)
+}
