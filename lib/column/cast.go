@@ -161,3 +161,14 @@ func textNumber(ctx *Context, c *Column, i int, text string) value.Value {
 	}
 	return value.Value{}
 }
+
+// KnownWholes returns the rows as whole numbers if none is null and that is known without reading any text.
+func (c *Column) KnownWholes() []int64 {
+	if c.numbers != nil {
+		c = c.numbers
+	}
+	if c.Kind != schema.Long || c.Nulls != nil {
+		return nil
+	}
+	return c.Ints
+}

@@ -1,0 +1,151 @@
+// Package aggregate holds the functions that make one value of many: COUNT, SUM and the rest.
+// Each is one accumulator, whose state can be exported and merged, so the same code
+// serves a group's rows on several threads, spilled groups, and a call on a bag.
+package aggregate
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/hash"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// Call is one use of an aggregate.
+type Call struct {
+	// Arg is the type of one item: of a bag's first field, or of an expression over a row.
+	Arg schema.Type
+	// Consts are the arguments after the first.
+	Consts []value.Value
+	// Pig refuses what Pig refuses, and Wrap lets a sum overflow as it does there.
+	Pig, Wrap bool
+	// Text is the call as it was written, for messages.
+	Text string
+}
+
+// Spec is an aggregate bound to the type of its argument.
+type Spec struct {
+	// Param is the type to cast the argument to. Kind Null means that there is no argument.
+	Param  schema.Type
+	Result schema.Type
+	// Distinct says that the accumulator must be given each value of a group only once.
+	Distinct bool
+	// Positional says that the result depends on the order of the rows.
+	Positional bool
+	// Ranked says that the accumulator is a Ranker.
+	Ranked bool
+	// New returns an accumulator of no groups.
+	New func() Accumulator
+}
+
+// Rows are the input of an accumulator.
+type Rows struct {
+	// Groups has each row's group.
+	Groups []uint32
+	Arg    *column.Column
+	// Positions has each row's place in the input. Only a Positional aggregate needs it.
+	Positions []uint64
+}
+
+// Accumulator holds the state of one aggregate for many groups, which are numbered from 0.
+type Accumulator interface {
+	// Grow adds empty groups until there are n.
+	Grow(n int)
+	Add(ctx *column.Context, rows Rows)
+	// Export appends a group's state to dst.
+	Export(dst []byte, group int) []byte
+	// Import merges into each group the state at the start of its string, and cuts that off the string.
+	Import(ctx *column.Context, groups []uint32, states []string)
+	// Results returns the values of the groups from start up to end. They last until the accumulator changes.
+	Results(ctx *column.Context, start, end int) *column.Column
+	// Bytes returns the memory in use.
+	Bytes() int
+	// Reset drops every group and keeps the memory; Free releases it too.
+	Reset()
+	Free()
+}
+
+// Ranker is an accumulator whose state only counts, because its result needs all of a group's
+// values in order. Those are left to the caller, who can sort them on disk.
+type Ranker interface {
+	Accumulator
+	// Pick takes keys that RankKeys made, in ascending order within each group, once their groups' counts are complete.
+	Pick(groups []uint32, keys []string)
+}
+
+// OverBags returns the aggregate of each of n bags. Row i of arg is an item of bag groups[i], and those ascend.
+func (s *Spec) OverBags(ctx *column.Context, groups []uint32, n int, arg *column.Column) *column.Column {
+	accumulator := column.Local(ctx, s, s.New)
+	defer accumulator.Reset()
+	accumulator.Grow(n)
+	rows := Rows{Groups: groups, Arg: arg}
+	if s.Distinct {
+		rows = s.withoutRepeats(ctx, rows)
+	}
+	if s.Positional {
+		rows.Positions = Positions(ctx, 0, len(groups))
+	}
+	accumulator.Add(ctx, rows)
+	if s.Ranked {
+		accumulator.(Ranker).Pick(ranked(ctx, rows))
+	}
+	results := accumulator.Results(ctx, 0, n)
+	for i, text := range results.Strs {
+		results.Strs[i] = ctx.Clone(text)
+	}
+	for i, v := range results.Vals {
+		results.Vals[i] = v.Clone(&ctx.Arena)
+	}
+	return results
+}
+
+func (s *Spec) withoutRepeats(ctx *column.Context, rows Rows) Rows {
+	bags := ctx.New(schema.Long, len(rows.Groups))
+	for i, group := range rows.Groups {
+		bags.Ints[i] = int64(group)
+	}
+	seen := column.Local(ctx, &s.Distinct, func() *hash.Table { return &hash.Table{} })
+	defer seen.Reset()
+	ids := Groups(ctx, bags.N)
+	seen.Insert(hash.Keys(ctx, []schema.Type{schema.Of(schema.Long), s.Param}, []*column.Column{bags, rows.Arg}), ids)
+	firsts, groups := ctx.Rows(seen.Len())[:0], Groups(ctx, seen.Len())[:0]
+	for row, id := range ids {
+		if int(id) == len(firsts) {
+			firsts, groups = append(firsts, int32(row)), append(groups, rows.Groups[row])
+		}
+	}
+	return Rows{Groups: groups, Arg: rows.Arg.Gather(ctx, firsts)}
+}
+
+// ranked returns the groups and the rank keys of the rows that are not null, sorted within each group.
+func ranked(ctx *column.Context, rows Rows) ([]uint32, []string) {
+	keys, present := RankKeys(ctx, rows.Arg)
+	groups := Groups(ctx, len(present))
+	for i, row := range present {
+		groups[i] = rows.Groups[row]
+	}
+	for start, end := 0, 0; start < len(groups); start = end {
+		for end < len(groups) && groups[end] == groups[start] {
+			end++
+		}
+		slices.SortFunc(keys[start:end], strings.Compare)
+	}
+	return groups, keys
+}
+
+// Groups returns room for n group numbers in the context's memory.
+func Groups(ctx *column.Context, n int) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(ctx.Rows(n)))), n)
+}
+
+// Positions returns n positions, from first on, in the context's memory.
+func Positions(ctx *column.Context, first uint64, n int) []uint64 {
+	positions := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(ctx.Ints(n)))), n)
+	for i := range positions {
+		positions[i] = first + uint64(i)
+	}
+	return positions
+}

@@ -1,0 +1,99 @@
+package aggregate
+
+import (
+	"fmt"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// bigSumBytes is a guess at what a big sum takes on the heap, with the collector's slack.
+const bigSumBytes = 256
+
+// bigTotal is SUM and AVG of bigintegers and bigdecimals, both kept as exact decimals.
+type bigTotal struct {
+	counter
+	sums    []apd.Decimal
+	result  schema.Kind
+	average bool
+}
+
+func (t *bigTotal) Grow(n int) {
+	t.counter.Grow(n)
+	t.sums = append(t.sums, make([]apd.Decimal, len(t.of)-len(t.sums))...)
+}
+
+func (t *bigTotal) Add(ctx *column.Context, rows Rows) {
+	t.counter.Add(ctx, rows)
+	for i, group := range rows.Groups {
+		if v := rows.Arg.Value(i); !v.IsNull() {
+			t.add(ctx, group, v)
+		}
+	}
+}
+
+func (t *bigTotal) add(ctx *column.Context, group uint32, v value.Value) {
+	v, _ = value.Cast(&ctx.Arena, v, schema.Of(schema.BigDecimal))
+	if _, err := apd.BaseContext.Add(&t.sums[group], &t.sums[group], v.Decimal()); err != nil {
+		ctx.Fail(fmt.Errorf("cannot sum big numbers: %w", err))
+	}
+}
+
+func (t *bigTotal) Export(dst []byte, group int) []byte {
+	return value.Pack(t.counter.Export(dst, group), value.BigDecimal(&t.sums[group]))
+}
+
+func (t *bigTotal) Import(ctx *column.Context, groups []uint32, states []string) {
+	t.counter.Import(ctx, groups, states)
+	for i, group := range groups {
+		var sum value.Value
+		sum, states[i] = value.Unpack(&ctx.Arena, states[i])
+		t.add(ctx, group, sum)
+	}
+}
+
+func (t *bigTotal) Results(ctx *column.Context, start, end int) *column.Column {
+	return results(ctx, t.result, start, end, func(group int) value.Value {
+		if t.of[group] == 0 {
+			return value.Value{}
+		}
+		sum := new(apd.Decimal).Set(&t.sums[group])
+		if t.average {
+			return value.BigDecimal(mean(ctx, sum, t.of[group]))
+		}
+		v, _ := value.Cast(&ctx.Arena, value.BigDecimal(sum), schema.Of(t.result))
+		return v
+	})
+}
+
+// mean divides as Java does under DECIMAL128: to 34 digits, and if that is exact, at the sum's scale as far as possible.
+func mean(ctx *column.Context, sum *apd.Decimal, count int64) *apd.Decimal {
+	decimal128 := apd.BaseContext.WithPrecision(34)
+	decimal128.Rounding = apd.RoundHalfEven
+	quotient := new(apd.Decimal)
+	condition, err := decimal128.Quo(quotient, sum, apd.New(count, 0))
+	if err == nil && !condition.Inexact() && quotient.Exponent < sum.Exponent {
+		if quotient.Reduce(quotient); quotient.Exponent > sum.Exponent {
+			_, err = decimal128.Quantize(quotient, quotient, sum.Exponent)
+		}
+	}
+	if err != nil {
+		ctx.Fail(fmt.Errorf("cannot average big numbers: %w", err))
+	}
+	return quotient
+}
+
+func (t *bigTotal) Bytes() int { return len(t.sums) * bigSumBytes }
+
+func (t *bigTotal) Reset() {
+	t.counter.Reset()
+	t.sums = t.sums[:0]
+}
+
+func (t *bigTotal) Free() {
+	t.counter.Free()
+	t.sums = nil
+}

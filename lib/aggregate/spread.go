@@ -1,0 +1,71 @@
+package aggregate
+
+import (
+	"math"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// spread is VARIANCE and STDDEV. It keeps precise sums and not a running mean,
+// whose last digits would depend on how the rows were divided.
+type spread struct {
+	states[moments]
+	result schema.Kind
+	root   bool
+}
+
+type moments struct {
+	sum, squares precise
+	count        int64
+	// least and most show when all values are equal, which rounding in the sums would hide.
+	least, most float64
+}
+
+func (m *moments) merge(other moments) {
+	if m.count == 0 {
+		*m = other
+	} else if other.count > 0 {
+		*m = moments{m.sum.plus(other.sum), m.squares.plus(other.squares), m.count + other.count, min(m.least, other.least), max(m.most, other.most)}
+	}
+}
+
+func (s *spread) Add(ctx *column.Context, rows Rows) {
+	arg := numbers(ctx, rows.Arg)
+	for i, group := range rows.Groups {
+		v := arg.Value(i)
+		if v.IsNull() {
+			continue
+		}
+		x := precise{high: float64(v.Int64())}
+		if isFraction(v) {
+			x.high = v.Float64()
+		}
+		s.of[group].merge(moments{x, x.times(x), 1, x.high, x.high})
+	}
+}
+
+func (s *spread) Import(_ *column.Context, groups []uint32, states []string) {
+	for i, group := range groups {
+		s.of[group].merge(take[moments](&states[i]))
+	}
+}
+
+func (s *spread) Results(ctx *column.Context, start, end int) *column.Column {
+	return results(ctx, s.result, start, end, func(group int) value.Value {
+		m := s.of[group]
+		if m.count < 2 {
+			return value.Value{}
+		}
+		if m.most-m.least == 0 {
+			return fraction(s.result, 0)
+		}
+		n, sum := float64(m.count), m.sum.normal()
+		variance := max(m.squares.normal().times(precise{high: n}).minus(sum.times(sum)).rounded(), 0) / (n * (n - 1))
+		if s.root {
+			variance = math.Sqrt(variance)
+		}
+		return fraction(s.result, variance)
+	})
+}

@@ -1,0 +1,145 @@
+package aggregate
+
+import (
+	"fmt"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// total is SUM and AVG of all but big numbers. Whole numbers are added exactly, in 128 bits,
+// so that only a result can overflow, and never a partial sum that depends on the threads.
+type total struct {
+	states[wholeTotal]
+	// extras stays empty until some group needs it.
+	extras states[extraTotal]
+
+	call    Call
+	result  schema.Kind
+	average bool
+}
+
+type wholeTotal struct{ sum, count int64 }
+
+type extraTotal struct {
+	fractions   precise
+	wraps       int32 // the whole sum is this many times 2^64 more than it says
+	anyFraction bool
+}
+
+func (t *total) extra(group uint32) *extraTotal {
+	if int(group) >= len(t.extras.of) {
+		t.extras.Grow(len(t.of))
+	}
+	return &t.extras.of[group]
+}
+
+func (t *total) Add(ctx *column.Context, rows Rows) {
+	arg := numbers(ctx, rows.Arg)
+	if arg.Ints != nil && arg.Nulls == nil {
+		totals, ints := t.of, arg.Ints[:len(rows.Groups)]
+		for i, group := range rows.Groups {
+			state, n := &totals[group], ints[i]
+			if sum := state.sum + n; (sum^n)&(sum^state.sum) >= 0 {
+				state.sum = sum
+				state.count++
+			} else {
+				t.addWhole(group, wholeTotal{n, 1})
+			}
+		}
+		return
+	}
+	for i, group := range rows.Groups {
+		switch v := arg.Value(i); {
+		case isFraction(v):
+			t.of[group].count++
+			extra := t.extra(group)
+			extra.fractions, extra.anyFraction = extra.fractions.plus(precise{high: v.Float64()}), true
+		case !v.IsNull():
+			t.addWhole(group, wholeTotal{v.Int64(), 1})
+		}
+	}
+}
+
+func (t *total) addWhole(group uint32, more wholeTotal) {
+	state := &t.of[group]
+	sum := state.sum + more.sum
+	if (sum^more.sum)&(sum^state.sum) < 0 {
+		t.extra(group).wraps += int32(more.sum>>63 | 1)
+	}
+	state.sum = sum
+	state.count += more.count
+}
+
+// Export adds extras only if the group has them, and says so by inverting the count.
+func (t *total) Export(dst []byte, group int) []byte {
+	state := t.of[group]
+	if group >= len(t.extras.of) {
+		return put(dst, &state)
+	}
+	state.count = ^state.count
+	return t.extras.Export(put(dst, &state), group)
+}
+
+func (t *total) Import(_ *column.Context, groups []uint32, states []string) {
+	for i, group := range groups {
+		more := take[wholeTotal](&states[i])
+		if more.count < 0 {
+			more.count = ^more.count
+			extra, moreExtra := t.extra(group), take[extraTotal](&states[i])
+			extra.fractions = extra.fractions.plus(moreExtra.fractions)
+			extra.wraps += moreExtra.wraps
+			extra.anyFraction = extra.anyFraction || moreExtra.anyFraction
+		}
+		t.addWhole(group, more)
+	}
+}
+
+func (t *total) Results(ctx *column.Context, start, end int) *column.Column {
+	if len(t.extras.of) > 0 || t.average || t.result == schema.Double {
+		return results(ctx, t.result, start, end, func(group int) value.Value { return t.value(ctx, group) })
+	}
+	sums := ctx.New(schema.Long, end-start)
+	for i, state := range t.of[start:end] {
+		if sums.Ints[i] = state.sum; state.count == 0 {
+			sums.SetNull(ctx, i)
+		}
+	}
+	return sums
+}
+
+func (t *total) value(ctx *column.Context, group int) value.Value {
+	state, extra := t.of[group], extraTotal{}
+	if group < len(t.extras.of) {
+		extra = t.extras.of[group]
+	}
+	switch whole := !extra.anyFraction && t.result != schema.Double; {
+	case state.count == 0:
+		return value.Value{}
+	case whole && !t.average:
+		if extra.wraps != 0 && !t.call.Wrap {
+			ctx.Fail(fmt.Errorf("integer overflow in %s: the sum does not fit in 64 bits; cast to double or biginteger", t.call.Text))
+		}
+		return value.Long(state.sum)
+	case whole && extra.wraps == 0 && state.sum%state.count == 0:
+		return value.Long(state.sum / state.count)
+	}
+	sum := preciseWhole(state.sum).plus(precise{high: float64(extra.wraps) * (1 << 64)}).plus(extra.fractions).rounded()
+	if t.average {
+		sum /= float64(state.count)
+	}
+	return fraction(t.result, sum)
+}
+
+func (t *total) Bytes() int { return t.states.Bytes() + t.extras.Bytes() }
+
+func (t *total) Reset() {
+	t.states.Reset()
+	t.extras.Reset()
+}
+
+func (t *total) Free() {
+	t.states.Free()
+	t.extras.Free()
+}

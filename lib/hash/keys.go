@@ -1,0 +1,132 @@
+package hash
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+const (
+	// escape starts the key of all but ordinary text. No UTF-8 text holds it.
+	escape = 0xff
+	// nullKey and escapedText cannot be mistaken for escape and a value's order key.
+	nullKey     = "\xff"
+	escapedText = "\xff\xff"
+	// longPart stands for the length of a part that is too long for one byte. Four more hold it.
+	longPart = 0xff
+)
+
+// Keys returns a string for each row, such that rows are equal exactly when their strings are.
+// Nulls equal each other. types are the columns' declared types, and there is at least one.
+func Keys(ctx *column.Context, types []schema.Type, columns []*column.Column) []string {
+	if len(columns) == 1 {
+		return columnKeys(ctx, types[0].Kind, columns[0])
+	}
+	parts := make([][]string, len(columns))
+	for i, c := range columns {
+		parts[i] = columnKeys(ctx, types[i].Kind, c)
+	}
+	return Concat(ctx, parts...)
+}
+
+// Concat returns for each row one key that stands for its keys in all the parts.
+func Concat(ctx *column.Context, parts ...[]string) []string {
+	size := headBytes
+	for _, part := range parts {
+		for _, s := range part {
+			size += len(s) + 5
+		}
+	}
+	keys, buffer := ctx.Strs(len(parts[0])), ctx.Buffer(size)
+	at, last := 0, len(parts)-1
+	for row := range keys {
+		start := at
+		for i, part := range parts {
+			s := part[row]
+			switch {
+			case i == last:
+			case len(s) < longPart:
+				buffer[at] = byte(len(s))
+				at++
+			default:
+				buffer[at] = longPart
+				binary.LittleEndian.PutUint32(buffer[at+1:], uint32(len(s)))
+				at += 5
+			}
+			if len(s) <= headBytes && canOverread(s) {
+				*(*head)(unsafe.Pointer(&buffer[at])) = overread(s)
+			} else {
+				copy(buffer[at:], s)
+			}
+			at += len(s)
+		}
+		keys[row] = unsafe.String(&buffer[start], at-start)
+	}
+	return keys
+}
+
+func columnKeys(ctx *column.Context, declared schema.Kind, c *column.Column) []string {
+	if c.Kind.IsText() && c.Nulls == nil && !needsEscape(c.Strs) {
+		return c.Strs
+	}
+	keys := ctx.Strs(c.N)
+	switch {
+	case c.Kind.IsText():
+		for i, text := range c.Strs {
+			keys[i] = textKey(ctx, text)
+		}
+	case c.Kind == schema.Any || declared.IsUntyped():
+		for i := range keys {
+			keys[i] = valueKey(ctx, declared, c.Value(i))
+		}
+	case c.Kind <= schema.Long:
+		for i := range c.Ints {
+			keys[i] = unsafe.String((*byte)(unsafe.Pointer(&c.Ints[i])), 8)
+		}
+	default:
+		for i, f := range c.Floats {
+			keys[i] = unsafe.String((*byte)(unsafe.Pointer(&c.Floats[i])), 8)
+			if math.IsNaN(f) {
+				keys[i] = "NaN"
+			}
+		}
+	}
+	for i, null := range c.Nulls {
+		if null {
+			keys[i] = nullKey
+		}
+	}
+	return keys
+}
+
+func needsEscape(texts []string) bool {
+	for _, text := range texts {
+		if text != "" && text[0] == escape {
+			return true
+		}
+	}
+	return false
+}
+
+func textKey(ctx *column.Context, text string) string {
+	if text == "" || text[0] != escape {
+		return text
+	}
+	return ctx.Keep(append(append(ctx.Scratch(), escapedText...), text...))
+}
+
+func valueKey(ctx *column.Context, declared schema.Kind, v value.Value) string {
+	switch {
+	case v.IsNull():
+		return nullKey
+	case v.Kind.IsText():
+		return textKey(ctx, v.Str())
+	case declared == schema.Auto && (v.Kind == schema.Long || v.Kind == schema.Real):
+		return ctx.Keep(value.AppendPlain(ctx.Scratch(), v))
+	}
+	return ctx.Keep(value.Pack(append(ctx.Scratch(), escape), v))
+}

@@ -1,0 +1,139 @@
+package hash
+
+import (
+	"math/bits"
+	"sync"
+
+	"pigpipe/lib/column"
+)
+
+const (
+	maxShards = 64
+	// minShardBytes keeps a small budget from being cut into shards that fill at once.
+	minShardBytes = 1 << 20
+)
+
+// Set is a set of keys in bounded memory, which workers share. Once it is full it takes
+// no more keys, so a key that it has passed on as unknown is never reported as new.
+type Set struct {
+	shards     []shard
+	shardBytes int
+}
+
+type shard struct {
+	sync.Mutex
+	Table
+	_ [64]byte // keeps two shards off one cache line
+}
+
+// NewSet returns a set for the given number of workers, which peaks at about the given memory.
+func NewSet(workers, memory int) *Set {
+	shards := 1 << (bits.Len(uint(max(min(4*workers, memory/minShardBytes, maxShards), 1))) - 1)
+	// A shard may double its slots just before it is full.
+	return &Set{shards: make([]shard, shards), shardBytes: min(memory/shards/2, MaxBytes)}
+}
+
+// Hashed is a batch of keys that is ready for a set. Making it takes no lock.
+type Hashed struct {
+	keys   []string
+	probes []probe            // shard by shard
+	starts [maxShards + 1]int // of each shard's probes
+	loose  []probe
+}
+
+// Hash readies keys for Add. The result lasts until the worker's next call.
+func (s *Set) Hash(ctx *column.Context, keys []string) *Hashed {
+	h := column.Local(ctx, s, func() *Hashed { return &Hashed{} })
+	if len(keys) > len(h.probes) {
+		h.probes, h.loose = make([]probe, 2*len(keys)), make([]probe, 2*len(keys))
+	}
+	// The low bits choose the shard, as the high ones choose the slot.
+	mask := uint32(len(s.shards) - 1)
+	var next [maxShards]int
+	loose := prepare(keys, h.loose)
+	for i := range loose {
+		next[loose[i].hash&mask%maxShards]++
+	}
+	for i := range s.shards {
+		h.starts[i+1] = h.starts[i] + next[i]
+		next[i] = h.starts[i]
+	}
+	for i := range loose {
+		at := &next[loose[i].hash&mask%maxShards]
+		h.probes[*at] = loose[i]
+		*at++
+	}
+	h.keys = keys
+	return h
+}
+
+// Add adds the keys. It returns, in ascending order, the rows whose keys were new,
+// and those whose keys it has not seen but has no room for.
+func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
+	isFresh, isUnknown := ctx.Bools(len(h.keys)), ctx.Bools(len(h.keys))
+	// Shards that another worker holds are put off, since there is other work to do meanwhile.
+	waiting := uint64(1)<<len(s.shards) - 1
+	for patient := false; waiting != 0; {
+		before := waiting
+		for left := waiting; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left)
+			shard := &s.shards[i]
+			if patient {
+				shard.Lock()
+			} else if !shard.TryLock() {
+				continue
+			}
+			shard.sift(h.keys, h.probes[h.starts[i]:h.starts[i+1]], s.shardBytes, isFresh, isUnknown)
+			shard.Unlock()
+			waiting &^= 1 << i
+			patient = false
+		}
+		patient = waiting == before
+	}
+	return marked(ctx, isFresh), marked(ctx, isUnknown)
+}
+
+func (s *shard) sift(keys []string, probes []probe, limit int, isFresh, isUnknown []bool) {
+	var found [chunkKeys]uint32
+	for len(probes) > 0 {
+		chunk := probes[:min(len(probes), chunkKeys)]
+		probes = probes[len(chunk):]
+		if s.Bytes() >= limit {
+			s.find(keys, chunk, found[:])
+			for i := range chunk {
+				isUnknown[chunk[i].row] = found[i] == 0
+			}
+			continue
+		}
+		next := uint32(s.count)
+		s.insert(keys, chunk, found[:])
+		for i := range chunk {
+			fresh := found[i] == next
+			isFresh[chunk[i].row] = fresh
+			next += uint32(bit(fresh))
+		}
+	}
+}
+
+func marked(ctx *column.Context, marks []bool) []int32 {
+	rows, n := ctx.Rows(len(marks)), 0
+	for row, mark := range marks {
+		rows[n] = int32(row)
+		n += bit(mark)
+	}
+	return rows[:n]
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Free forgets every key, and releases the memory.
+func (s *Set) Free() {
+	for i := range s.shards {
+		s.shards[i].Free()
+	}
+}

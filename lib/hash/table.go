@@ -1,0 +1,180 @@
+// Package hash finds equal keys: a table that numbers them, a set that workers share,
+// and an index for joins. All use open addressing over memory that holds no pointers, and
+// work on many keys at a time, so that their cache misses overlap.
+package hash
+
+import (
+	"math/bits"
+
+	"pigpipe/lib/memory"
+)
+
+const (
+	// MaxBytes is the most that a Table or an Index may hold, as records are found by 32-bit word numbers.
+	MaxBytes = 16 << 30
+
+	// chunkKeys are looked up together: enough to hide the misses, and few enough to stay in the first cache.
+	chunkKeys = 256
+	minSlots  = 1 << 10
+	// Up to cachedSlots a table is kept sparse, as a collision then costs more than a miss.
+	cachedSlots = 1 << 15
+)
+
+// Table numbers keys in the order of their first appearance. The zero Table is ready for use.
+type Table struct {
+	// slots hold a key's hash above its record's place, or 0. The hash's top bits choose
+	// the first slot to try, so growing reads and writes them in order.
+	slots   []uint64
+	shift   uint8
+	wrap    uint32 // the bits of a slot number that probing changes
+	records records
+	count   int
+}
+
+// Len returns the number of keys.
+func (t *Table) Len() int { return t.count }
+
+// Bytes returns the memory in use. Growing needs up to twice as much more for a moment.
+func (t *Table) Bytes() int { return 8 * (len(t.slots) + len(t.records)) }
+
+// Reset forgets every key, and keeps the memory.
+func (t *Table) Reset() {
+	clear(t.slots)
+	t.records, t.count = t.records[:min(len(t.records), 1)], 0
+}
+
+// Free forgets every key, and releases the memory.
+func (t *Table) Free() {
+	memory.Free(t.slots)
+	memory.Free(t.records)
+	*t = Table{}
+}
+
+// Insert sets each key's number in ids. A key that is new takes the next number.
+func (t *Table) Insert(keys []string, ids []uint32) {
+	var probes [chunkKeys]probe
+	for len(keys) > 0 {
+		n := min(len(keys), chunkKeys)
+		t.insert(keys, prepare(keys[:n], probes[:]), ids)
+		keys, ids = keys[n:], ids[n:]
+	}
+}
+
+// insert is Insert for at most chunkKeys probes of keys. ids has a place for each probe.
+func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
+	t.reserve(len(probes))
+	ids = ids[:len(probes)]
+	t.guess(probes, ids)
+	for i := range probes {
+		p, at := &probes[i], ids[i]
+		key := keys[p.row]
+		if at == 0 || !t.records.startsLike(at, len(key), p.head) || len(key) > headBytes && !t.records.endsLike(at, key) {
+			var slot uint32
+			if at, slot = t.search(key, p); at == 0 {
+				at = t.add(key, p, slot)
+			}
+		}
+		ids[i] = t.records.tag(at)
+	}
+}
+
+// find sets the place of each probe's record, or 0. It changes nothing in the table.
+func (t *Table) find(keys []string, probes []probe, places []uint32) {
+	places = places[:len(probes)]
+	if t.slots == nil {
+		clear(places)
+		return
+	}
+	t.guess(probes, places)
+	for i, at := range places {
+		p := &probes[i]
+		key := keys[p.row]
+		if at != 0 && (!t.records.startsLike(at, len(key), p.head) || len(key) > headBytes && !t.records.endsLike(at, key)) {
+			places[i], _ = t.search(key, p)
+		}
+	}
+}
+
+// guess sets for each probe the place of the first record with its hash, or 0, and starts to load those records.
+func (t *Table) guess(probes []probe, places []uint32) {
+	places = places[:len(probes)]
+	slots, shift := t.slots, t.shift&31
+	large := len(slots) > cachedSlots
+	if large {
+		for i := range probes {
+			places[i] = probes[i].hash >> shift
+		}
+		memory.PrefetchAt(slots, places)
+	}
+	for i := range probes {
+		hash := probes[i].hash
+		slot := hash >> shift
+		held := slots[slot]
+		// One branch for both an empty slot and a match, because which of them it is cannot be predicted.
+		for uint64(uint32(held))*(held>>32^uint64(hash)) != 0 {
+			slot = t.next(slot)
+			held = slots[slot]
+		}
+		places[i] = uint32(held)
+	}
+	if large {
+		memory.PrefetchAt(t.records, places)
+	}
+}
+
+func (t *Table) next(slot uint32) uint32 { return slot&^t.wrap | (slot+1)&t.wrap }
+
+// search returns the place of key's record, or 0 and the free slot for it.
+func (t *Table) search(key string, p *probe) (at, slot uint32) {
+	for slot = p.hash >> (t.shift & 31); ; slot = t.next(slot) {
+		held := t.slots[slot]
+		if held == 0 || uint32(held>>32) == p.hash && t.records.key(uint32(held)) == key {
+			return uint32(held), slot
+		}
+	}
+}
+
+func (t *Table) add(key string, p *probe, slot uint32) uint32 {
+	at := t.records.add(key, p.head, uint32(t.count))
+	t.slots[slot] = uint64(p.hash)<<32 | uint64(at)
+	t.count++
+	return at
+}
+
+// reserve makes sure of slots for the given number of keys more.
+func (t *Table) reserve(keys int) {
+	size := max(len(t.slots), minSlots)
+	for size < 2*(t.count+keys) || size < min(8*t.count, cachedSlots) {
+		size *= 2
+	}
+	if size == len(t.slots) {
+		return
+	}
+	old := t.slots
+	t.makeSlots(size)
+	// Packing the old slots first spares a branch on each that would be guessed wrong half the time.
+	filled := 0
+	for _, held := range old {
+		old[filled] = held
+		filled += int((held | -held) >> 63)
+	}
+	for _, held := range old[:filled] {
+		slot := uint32(held>>32) >> (t.shift & 31)
+		for t.slots[slot] != 0 {
+			slot = t.next(slot)
+		}
+		t.slots[slot] = held
+	}
+	memory.Free(old)
+}
+
+// makeSlots takes a size that is a power of two.
+func (t *Table) makeSlots(size int) {
+	t.slots = memory.Make[uint64](size)
+	// A page that is read before it is written faults twice.
+	for i := 0; i < size; i += pageBytes / 8 {
+		t.slots[i] = 0
+	}
+	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))
+	t.wrap = uint32(size - 1)
+}
