@@ -1,0 +1,63 @@
+// Package builtin is the table of functions that expressions call. Aggregates are in package aggregate.
+//
+// A function is one row of the table. Its code is a plain Go function on single values,
+// which an adapter (adapt.go) lifts to columns and nulls, and whose Go types give its signature.
+package builtin
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Func is one row of the table. A function that is defined at run time is a Func outside it.
+type Func struct {
+	Name string
+	// Aliases are other names for it, which listings leave out.
+	Aliases []string
+	// Params names the parameters for people, as in "text, start[, end]".
+	Params string
+	Help   string
+	// Example is a call, as typed in a command, and Result is what that prints.
+	// Result is empty only if it differs from run to run.
+	Example, Result string
+	Forms           []Form
+}
+
+// Usage returns the function's name and parameters.
+func (f *Func) Usage() string { return f.Name + "(" + f.Params + ")" }
+
+// table is built on first use, so that a command that calls no function pays nothing.
+var table = sync.OnceValue(func() []Func {
+	return slices.Concat(
+		stringFuncs(),
+	)
+})
+
+const (
+	builtinPackage   = "org.apache.pig.builtin."
+	piggybankPackage = "org.apache.pig.piggybank.evaluation."
+)
+
+// Lookup finds a function by its name, an alias, or the full name of its class in Pig or the piggybank.
+func Lookup(name string) (*Func, bool) {
+	funcs := table()
+	for i := range funcs {
+		if f := &funcs[i]; f.Name == name || slices.Contains(f.Aliases, name) {
+			return f, true
+		}
+	}
+	if strings.HasPrefix(name, builtinPackage) || strings.HasPrefix(name, piggybankPackage) {
+		return Lookup(name[strings.LastIndexByte(name, '.')+1:])
+	}
+	return nil, false
+}
+
+// Names returns the name of every function, in the table's order, which keeps each family together.
+func Names() []string {
+	var names []string
+	for _, f := range table() {
+		names = append(names, f.Name)
+	}
+	return names
+}
