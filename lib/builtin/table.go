@@ -31,6 +31,7 @@ func (f *Func) Usage() string { return f.Name + "(" + f.Params + ")" }
 var table = sync.OnceValue(func() []Func {
 	return slices.Concat(
 		stringFuncs(),
+		regexFuncs(),
 	)
 })
 
