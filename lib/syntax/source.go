@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -25,6 +26,8 @@ type Source struct {
 	Text string
 	// LinesBefore is added to line numbers, for a text that was cut out of a longer one.
 	LinesBefore int
+	// Inserted holds, in order, the offsets of line breaks that came from parameters, and so are not counted.
+	Inserted []int
 }
 
 // Pos is a place in a source. Every node of the tree embeds one; the zero Pos is nowhere.
@@ -41,7 +44,8 @@ func (p Pos) Line() int {
 	if p.Source == nil {
 		return 0
 	}
-	return p.Source.LinesBefore + 1 + strings.Count(p.Source.Text[:p.Offset], "\n")
+	inserted, _ := slices.BinarySearch(p.Source.Inserted, p.Offset)
+	return p.Source.LinesBefore + 1 + strings.Count(p.Source.Text[:p.Offset], "\n") - inserted
 }
 
 // Place spells p as NAME:LINE, or as nothing where that would tell the reader nothing.
