@@ -1,0 +1,183 @@
+package expr
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/aggregate"
+	"pigpipe/lib/builtin"
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
+)
+
+func (s *scope) call(x *syntax.Call) *term {
+	spec, defined := s.env.Defines[x.Name]
+	if !defined {
+		spec = syntax.FuncSpec{Name: x.Name}
+	}
+	spec.Name = s.functionName(spec.Name)
+	if f, ok := aggregate.Lookup(spec.Name); ok {
+		return s.aggregate(x, f)
+	}
+	if t := s.bagSize(x, spec.Name); t != nil {
+		return t
+	}
+	return s.function(x, spec)
+}
+
+// functionName returns the name under which the tables know a function. A command may use any letter case.
+func (c *checker) functionName(name string) string {
+	name = strings.TrimPrefix(name, "org.apache.pig.builtin.")
+	if _, ok := builtin.Lookup(name); ok || c.pig {
+		return name
+	}
+	for _, known := range slices.Concat(aggregate.Names(), builtin.Names()) {
+		if strings.EqualFold(known, name) {
+			return known
+		}
+	}
+	return name
+}
+
+func (c *checker) unknownFunction(x *syntax.Call, name string) *term {
+	if strings.Contains(name, ".") {
+		return c.fail(x, "%s is not built in, and Java classes cannot be run: send the rows through a program with STREAM, or write the function in Python", name)
+	}
+	known := slices.Concat(aggregate.Names(), builtin.Names(), slices.Sorted(maps.Keys(c.env.Defines)))
+	return c.fail(x, "no function is named %s; the nearest is %s", name, schema.Nearest(name, known))
+}
+
+// argument is one argument of a call, or with no term all the fields of the row from first on.
+type argument struct {
+	term  *term
+	first int
+}
+
+func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
+	f, ok := builtin.Lookup(spec.Name)
+	if !ok {
+		return s.unknownFunction(x, spec.Name)
+	}
+	var args []argument
+	ragged := false
+	for _, arg := range x.Args {
+		fields, isSpan := s.span(arg)
+		switch {
+		case !isSpan:
+			args = append(args, argument{term: s.value(arg)})
+		case fields.ragged:
+			args, ragged = append(args, argument{first: fields.first}), true
+		default:
+			for _, t := range s.fields(fields) {
+				args = append(args, argument{term: t})
+			}
+		}
+	}
+	site := &callSite{source: x, function: f, ctor: spec.Args, args: args}
+	if ragged {
+		return s.raggedCall(site)
+	}
+	return s.bind(site, 0)
+}
+
+// match checks MATCHES, which needs the whole text to match, and ~, which searches it.
+func (c *checker) match(x *syntax.Binary, text, pattern *term) *term {
+	if !c.pig && !text.Kind.IsNested() && !text.Kind.IsText() {
+		text = c.cast(text, schema.Of(schema.Chararray))
+	}
+	site := &callSite{source: x.Y, function: builtin.Matches(), args: []argument{{term: text}, {term: pattern}}}
+	if x.Op == syntax.Search {
+		site.function = builtin.Search()
+	}
+	return c.bind(site, 0)
+}
+
+type callSite struct {
+	source   syntax.Node
+	function *builtin.Func
+	ctor     []string
+	args     []argument
+}
+
+// bind checks a call for rows of the given width, which matters only if an argument depends on it.
+func (c *checker) bind(site *callSite, width int) *term {
+	var args []*term
+	for _, arg := range site.args {
+		if arg.term != nil {
+			args = append(args, arg.term)
+			continue
+		}
+		for i := arg.first; i < width; i++ {
+			args = append(args, plainField(i, fieldAt(nil, i, c.untyped)))
+		}
+	}
+	call := builtin.Call{Args: fieldsOf(args), Consts: make([]*value.Value, len(args)), Ctor: site.ctor, Settings: &c.env.Settings}
+	for i, arg := range args {
+		call.Consts[i] = arg.constant
+	}
+	bound, err := site.function.Bind(call)
+	if err != nil {
+		return c.fail(site.source, "%v", err)
+	}
+	for i, param := range bound.Params {
+		if args[i].constant == nil {
+			args[i] = c.cast(args[i], param)
+		}
+	}
+	result := &term{Field: bound.Result, eval: func(ctx *column.Context, f *frame) *column.Column {
+		columns := make([]*column.Column, len(args))
+		for i, arg := range args {
+			if call.Consts[i] == nil {
+				columns[i] = arg.eval(ctx, f)
+			}
+		}
+		return bound.Eval(ctx, columns, f.N)
+	}}
+	if bound.Volatile || bound.Sequential {
+		c.volatiles++
+		c.sequential = c.sequential || bound.Sequential
+		return result
+	}
+	return c.fold(result, args...)
+}
+
+// raggedCall checks a call whose number of arguments depends on the row. Each worker binds it once for each width.
+func (c *checker) raggedCall(site *callSite) *term {
+	sample := c.sampleCall(site)
+	result := schema.Field{Name: sample.Name, Type: schema.Of(sample.Kind)}
+	env := c.env
+	return &term{Field: result, eval: func(ctx *column.Context, f *frame) *column.Column {
+		byWidth := column.Local(ctx, site, func() map[int]*term { return map[int]*term{} })
+		var parts []column.Part
+		for width, rows := range partition(ctx, f.Widths(ctx)) {
+			if byWidth[width] == nil {
+				again := env.newChecker()
+				byWidth[width] = again.cast(again.bind(site, width), result.Type)
+				if again.err != nil {
+					ctx.Fail(again.err)
+				}
+			}
+			parts = append(parts, column.Part{Rows: rows, Column: byWidth[width].evalOn(ctx, f, rows)})
+		}
+		return column.Scatter(ctx, result.Kind, f.N, parts...)
+	}}
+}
+
+// sampleCall binds a ragged call for the narrowest row that suits it, to learn the type of its result.
+func (c *checker) sampleCall(site *callSite) *term {
+	const mostArguments = 4
+	width := 1
+	for _, arg := range site.args {
+		width = max(width, arg.first+1)
+	}
+	for extra := range mostArguments {
+		trial := c.env.newChecker()
+		if trial.bind(site, width+extra); trial.err == nil {
+			return c.bind(site, width+extra)
+		}
+	}
+	return c.bind(site, width)
+}

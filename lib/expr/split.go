@@ -1,0 +1,179 @@
+package expr
+
+import (
+	"slices"
+
+	"pigpipe/lib/aggregate"
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+)
+
+// Split is a GROUP and the steps after it, cut so that bags are built only where they must be.
+type Split struct {
+	// Feeds are what the operator gathers for each group as it reads its inputs.
+	Feeds []*Feed
+	// Rest turns rows of (group, result of each feed) into the output.
+	Rest *Steps
+
+	uses []fieldSet
+}
+
+// Uses returns the fields of one input that the feeds read, or else that they may read any.
+func (s *Split) Uses(input int) (fields []int, all bool) { return s.uses[input].list() }
+
+// Feed is one use of a group's bag. Distinct, Order and Limit apply to its rows in that order.
+type Feed struct {
+	Input int
+	// Schema is that of the rows that Rows gives.
+	Schema schema.Schema
+	// Whole says that those are rows of the input, with all their fields.
+	Whole    bool
+	Distinct bool
+	Order    []OrderKey
+	// Limit is how many rows each group keeps, or -1 for all.
+	Limit int64
+	// Aggregate gives the feed's result, from Arg if it takes an argument. Such a feed has no Order or Limit.
+	// Without it the result is a bag of the rows.
+	Aggregate *aggregate.Spec
+	Arg       *Expr
+	// Flattened says that Rest gives the same rows if it is run on each piece of the bag in turn.
+	Flattened bool
+
+	steps []step
+}
+
+// OrderKey is one key of a nested ORDER.
+type OrderKey struct {
+	Key  *Expr
+	Desc bool
+}
+
+// Rows turns a batch of the input into the feed's rows. Row i of those came from input row from[i],
+// or from row i if from is nil.
+func (f *Feed) Rows(ctx *column.Context, b *column.Batch, emit func(rows *column.Batch, from []int32) error) error {
+	return runSteps(ctx, f.steps, b, nil, true, emit)
+}
+
+// SplitGroup checks the steps that follow a GROUP whose schema is grouped. In a command they may
+// use the keys, if those are given, by their own names.
+func (e *Env) SplitGroup(steps []syntax.Step, grouped schema.Schema, keys []*Expr) (*Split, error) {
+	sp := &splitter{checker: e.newChecker(), grouped: grouped, split: &Split{uses: make([]fieldSet, len(grouped)-1)}}
+	for input, bag := range grouped[1:] {
+		root := &draft{splitter: sp, input: input, limit: -1, trace: sp.split.uses[input].addAll}
+		sp.inputs = append(sp.inputs, root.relation(bag.Fields, !sp.pig))
+	}
+	if !slices.ContainsFunc(steps, func(st syntax.Step) bool { _, ok := st.(*syntax.Generate); return ok }) {
+		steps = append(slices.Clip(steps), &syntax.Generate{Items: []*syntax.Item{{X: &syntax.Star{}}}})
+		sp.keepsName = true
+	}
+	if !sp.pig {
+		sp.keys = keys
+	}
+	sp.split.Rest = sp.steps(steps, grouped, sp)
+	if sp.err != nil {
+		return nil, sp.err
+	}
+	for _, d := range sp.collected {
+		d.finish()
+	}
+	if d := sp.flattened; d != nil && d.readers == 1 && sp.volatiles == 0 {
+		d.feed.Flattened = true
+	}
+	return sp.split, nil
+}
+
+// splitter stands in for the bags of a GROUP while the steps after it are checked, and notes what is asked of them.
+// A nil splitter is that of rows that are not groups.
+type splitter struct {
+	*checker
+	split   *Split
+	grouped schema.Schema
+	inputs  []*relation
+
+	keys []*Expr
+	// keepsName says that the key stays "group", because the bags are put out too.
+	keepsName bool
+
+	collected []*draft
+	// calls has the aggregates met so far, by their text.
+	calls map[string]*term
+	// flattened is the bag that the first FLATTEN takes apart item by item, if there is one.
+	flattened  *draft
+	sawFlatten bool
+}
+
+func (sp *splitter) field(i int) *term {
+	if i > 0 {
+		return sp.inputs[i-1].term(sp.grouped[i].TupleName).named(sp.grouped[i].Name)
+	}
+	group := plainField(0, sp.grouped[0])
+	if len(sp.keys) == 1 && sp.keys[0].Field.Name != "" && !sp.keepsName {
+		group.Name = sp.keys[0].Field.Name
+	}
+	return group
+}
+
+// key returns the group's key that has the given name, or nil.
+func (sp *splitter) key(name string) *term {
+	if sp == nil {
+		return nil
+	}
+	fields := make(schema.Schema, len(sp.keys))
+	for i, k := range sp.keys {
+		fields[i] = k.Field
+	}
+	i, err := fields.Find(name, true)
+	switch {
+	case err != nil:
+		return nil
+	case len(fields) == 1:
+		return sp.field(0)
+	}
+	return sp.tupleField(sp.field(0), i)
+}
+
+// once returns what check gives, or gave for an equal call, so that equal calls share a feed.
+func (sp *splitter) once(x *syntax.Call, check func() *term) *term {
+	if sp == nil {
+		return check()
+	}
+	text := syntax.String(x)
+	if t, ok := sp.calls[text]; ok {
+		return t
+	}
+	before := sp.volatiles
+	t := check()
+	if sp.calls == nil {
+		sp.calls = map[string]*term{}
+	}
+	if sp.volatiles == before {
+		sp.calls[text] = t
+	}
+	return t
+}
+
+// forgetCalls is for when a name gets a new meaning.
+func (sp *splitter) forgetCalls() {
+	if sp != nil {
+		clear(sp.calls)
+	}
+}
+
+func (sp *splitter) noteFlatten(bag *relation) {
+	if sp == nil || sp.sawFlatten {
+		return
+	}
+	for bag != nil && bag.draft == nil {
+		bag = bag.source
+	}
+	if sp.sawFlatten = true; bag != nil {
+		sp.flattened = bag.draft
+	}
+}
+
+// add adds a feed, and returns the position of its result in the rows that Rest takes.
+func (sp *splitter) add(feed *Feed) int {
+	sp.split.Feeds = append(sp.split.Feeds, feed)
+	return len(sp.split.Feeds)
+}

@@ -1,0 +1,133 @@
+package expr
+
+import (
+	"iter"
+	"slices"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+)
+
+// step is a checked FILTER or GENERATE.
+type step interface {
+	// input is the scope of the rows that it takes.
+	input() *scope
+	// run yields batches of results, and the row of f that each result came from (nil for the same row).
+	// A step that can multiply rows yields at most most at a time, and frees each batch before the next.
+	run(ctx *column.Context, f *frame, most int) iter.Seq2[*column.Batch, []int32]
+}
+
+// pieceRows is how many rows FLATTEN puts out at a time: few enough for their columns to stay in the cache.
+const pieceRows = 4096
+
+type filter struct {
+	scope     *scope
+	condition *term
+}
+
+func (st *filter) input() *scope { return st.scope }
+
+func (st *filter) run(ctx *column.Context, f *frame, _ int) iter.Seq2[*column.Batch, []int32] {
+	return func(yield func(*column.Batch, []int32) bool) {
+		rows := st.condition.decide(ctx, f).yes
+		yield(f.Filter(ctx, rows), rows)
+	}
+}
+
+// Steps is a checked chain of FILTER and GENERATE steps.
+type Steps struct {
+	// Schema is that of the results.
+	Schema schema.Schema
+	// Nested has the schema of each alias in the last nested block.
+	Nested map[string]schema.Schema
+
+	steps   []step
+	checker *checker
+}
+
+// Steps checks a chain of steps over rows of the given schema.
+func (e *Env) Steps(steps []syntax.Step, in schema.Schema) (*Steps, error) {
+	c := e.newChecker()
+	chain := c.steps(steps, in, nil)
+	return chain, c.err
+}
+
+// steps checks a chain. With a splitter, the rows up to the first GENERATE are groups whose bags it provides.
+func (c *checker) steps(steps []syntax.Step, in schema.Schema, group *splitter) *Steps {
+	chain := &Steps{Schema: in, checker: c}
+	open := !c.pig && group == nil
+	for _, st := range steps {
+		s := &scope{checker: c, schema: chain.Schema, open: open, group: group}
+		switch st := st.(type) {
+		case *syntax.Filter:
+			chain.steps = append(chain.steps, &filter{s, s.condition(st.Cond)})
+		case *syntax.Generate:
+			g := s.generate(st)
+			chain.steps, chain.Schema, chain.Nested = append(chain.steps, g), g.schema, g.nested
+			open, group = false, nil
+		}
+	}
+	return chain
+}
+
+// Run puts a batch through the steps, and passes the results to emit in order, never as an empty batch.
+// Unless OneBatch holds, what a batch points to may be gone once emit returns.
+func (s *Steps) Run(ctx *column.Context, b *column.Batch, emit func(*column.Batch) error) error {
+	return runSteps(ctx, s.steps, b, nil, false, func(b *column.Batch, _ []int32) error { return emit(b) })
+}
+
+// runSteps runs a chain. With trace, emit also learns which of the chain's input rows each result came from.
+func runSteps(ctx *column.Context, steps []step, b *column.Batch, from []int32, trace bool, emit func(*column.Batch, []int32) error) error {
+	if err := ctx.Err(); err != nil || b.N == 0 {
+		return err
+	}
+	if len(steps) == 0 {
+		return emit(b, from)
+	}
+	for out, rows := range steps[0].run(ctx, steps[0].input().frame(ctx, b, nil, nil), pieceRows) {
+		if trace {
+			rows = compose(ctx, from, rows)
+		}
+		if err := runSteps(ctx, steps[1:], out, rows, trace, emit); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func isGenerator(st step) bool {
+	_, ok := st.(*generator)
+	return ok
+}
+
+// KeepsRows reports whether the steps only filter, so that each result is an input row.
+func (s *Steps) KeepsRows() bool { return !slices.ContainsFunc(s.steps, isGenerator) }
+
+// OneBatch reports whether Run calls emit at most once, with a batch that lasts as long as its input.
+func (s *Steps) OneBatch() bool {
+	return !slices.ContainsFunc(s.steps, func(st step) bool { return isGenerator(st) && st.(*generator).flattens() })
+}
+
+// Volatile reports whether the steps may give other results when they are run again.
+func (s *Steps) Volatile() bool { return s.checker.volatiles > 0 }
+
+// Sequential reports whether the steps carry state from row to row.
+func (s *Steps) Sequential() bool { return s.checker.sequential }
+
+// Reads returns the input fields that the steps compute with or generate, or else that they may read any.
+func (s *Steps) Reads() (fields []int, all bool) {
+	var reads fieldSet
+	for _, st := range s.steps {
+		if reads.addAll(st.input().uses); isGenerator(st) {
+			break
+		}
+	}
+	return reads.list()
+}
+
+// Uses is Reads, but counts the rows that filters alone pass on whole.
+func (s *Steps) Uses() (fields []int, all bool) {
+	fields, all = s.Reads()
+	return fields, all || s.KeepsRows()
+}
