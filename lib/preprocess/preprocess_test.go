@@ -100,10 +100,10 @@ DEFINE inner(r) RETURNS o {
   n = FILTER $r BY n > 1;
   $o = FOREACH n GENERATE n::x AS n, b.n, b.(n, m), 'n';
 };`}
-	got, err := expand(host, "%declare two `a|b`\nx = ORDER r BY '$two';\nIMPORT 'lib.pig';\n"+
+	got, err := expand(host, "%declare two `a,|b`\nx = ORDER r BY $two;\nIMPORT 'lib.pig';\n"+
 		"y = outer(x);\nDEFINE outer(r) RETURNS o { t = inner($r); SPLIT t INTO $o IF true, u OTHERWISE; };")
-	want := `s.pig:2 x = ORDER r BY 'a
-b';
+	want := `s.pig:2 x = ORDER r BY a,
+b;
 lib.pig:3 macro_outer_macro_inner_n_0_0 = FILTER x BY n > 1;
 lib.pig:4 macro_outer_t_0 = FOREACH macro_outer_macro_inner_n_0_0 GENERATE macro_outer_macro_inner_n_0_0::x AS n, b.n, b.(n, m), 'n';
 s.pig:5 SPLIT macro_outer_t_0 INTO y IF true, macro_outer_u_0 OTHERWISE;`
