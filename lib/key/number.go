@@ -54,7 +54,11 @@ func appendAuto(dst []byte, s string) []byte {
 	case class == number.Whole && s[len(s)-1] >= '0' && (s[0] > '0' || len(s) == 1 || s[0] == '-' && s[1] > '0'):
 		return appendLong(dst, whole)
 	}
-	return appendSpelled(dst, splitNumber(s), s)
+	var p parts
+	if !p.splitFraction(s) {
+		p = splitNumber(s)
+	}
+	return appendSpelled(dst, &p, s)
 }
 
 // parts is a number whose magnitude is whole + 0.digits * 10^exponent.
@@ -68,9 +72,6 @@ type parts struct {
 
 // splitNumber takes apart text that is known to be a number.
 func splitNumber(s string) (p parts) {
-	if p, ok := splitFraction(s); ok {
-		return p
-	}
 	sign, exponent, digits := number.Normalize(s)
 	p = parts{sign: uint64(sign >> 1), huge: exponent > maxWholeDigits, exponent: exponent, digits: digits}
 	if p.huge || exponent <= 0 {
@@ -86,19 +87,19 @@ func splitNumber(s string) (p parts) {
 }
 
 // splitFraction is the quick way for digits with a point among them, and perhaps a minus sign.
-func splitFraction(s string) (p parts, ok bool) {
+func (p *parts) splitFraction(s string) bool {
 	s, negative := strings.CutPrefix(s, "-")
 	point := 0
 	for ; point < min(len(s), maxWholeDigits) && s[point]-'0' <= 9; point++ {
 		p.whole = p.whole*10 + uint64(s[point]-'0')
 	}
 	if point == len(s) || s[point] != '.' {
-		return p, false
+		return false
 	}
 	end := point + 1
 	for i := end; i < len(s); i++ {
 		if s[i]-'0' > 9 {
-			return p, false
+			return false
 		}
 		if s[i] != '0' {
 			end = i + 1
@@ -108,7 +109,7 @@ func splitFraction(s string) (p parts, ok bool) {
 	if negative && (p.whole != 0 || p.digits != "") {
 		p.sign = ^p.sign
 	}
-	return p, true
+	return true
 }
 
 func (p *parts) setFraction(digits string) {
@@ -117,7 +118,7 @@ func (p *parts) setFraction(digits string) {
 }
 
 // appendSpelled appends any auto number.
-func appendSpelled(dst []byte, p parts, text string) []byte {
+func appendSpelled(dst []byte, p *parts, text string) []byte {
 	switch {
 	case p.huge && p.sign != 0:
 		dst = appendMagnitude(append(dst, tagHugeNegative), p)
@@ -157,7 +158,7 @@ const (
 )
 
 // appendMagnitude appends the exponent, and then the digits: two in a byte, each one more than itself, and a zero last.
-func appendMagnitude(dst []byte, p parts) []byte {
+func appendMagnitude(dst []byte, p *parts) []byte {
 	start, digits := len(dst), p.digits
 	switch {
 	case p.exponent < -maxShortExponent:
@@ -185,5 +186,5 @@ func appendBig(dst []byte, text string) []byte {
 	if dst = append(dst, byte(sign+1)); sign == 0 {
 		return dst
 	}
-	return appendMagnitude(dst, parts{sign: uint64(sign >> 1), exponent: exponent, digits: digits})
+	return appendMagnitude(dst, &parts{sign: uint64(sign >> 1), exponent: exponent, digits: digits})
 }

@@ -59,12 +59,8 @@ func (b *buffer) distribute(c *classifier) {
 	rangeOf := memory.Make[uint32](len(b.records))
 	defer memory.Free(rangeOf)
 	next := make([]int, len(c.splitters)+2)
-	for i, r := range b.records {
-		if i%prefetchRecords == 0 {
-			prefetchAhead(b.records, i, headerBytes+24)
-		}
-		n := c.rangeOf(r)
-		rangeOf[i] = uint32(n)
+	c.classify(b.records, rangeOf)
+	for _, n := range rangeOf {
 		next[n+1]++
 	}
 	for i := 1; i < len(next); i++ {
