@@ -1,0 +1,89 @@
+package scan
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func allocate(n int) []int32 { return make([]int32, n) }
+
+func drawLines(t *rapid.T) []byte {
+	alphabet := rapid.SampledFrom([]string{"a\t\n", "abcdefghij\t \n\r\x00\xff", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa \t\n", "\n", "\t"}).Draw(t, "alphabet")
+	return append(rapid.SliceOfN(rapid.SampledFrom([]byte(alphabet)), 0, 400).Draw(t, "data"), '\n')
+}
+
+func checkFields(t *rapid.T) {
+	data := drawLines(t)
+	var m Masks
+	watched := m.Classify(data, &Classes{First: [2]byte{'\n', '\n'}, Second: [2]byte{'\t', '\n'}, Watched: [2]byte{'\r', 0}})
+	if want := bytes.ContainsAny(data, "\r\x00"); watched != want {
+		t.Fatalf("watched = %v", watched)
+	}
+	x := Locate(m.Second, m.First, allocate)
+	compare(t, data, x, func(line string) []string { return strings.Split(line, "\t") }, func(marks []int32) (fields []string) {
+		for i := range len(marks) - 1 {
+			fields = append(fields, string(data[marks[i]+1:marks[i+1]]))
+		}
+		return fields
+	})
+}
+
+func checkWords(t *rapid.T) {
+	data := drawLines(t)
+	var m Masks
+	m.Classify(data, &Classes{First: [2]byte{'\n', '\n'}, Second: [2]byte{'\t', ' '}})
+	Edges(m.Second, m.First)
+	x := Locate(m.Second, m.First, allocate)
+	split := func(line string) []string {
+		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
+	}
+	compare(t, data, x, split, func(marks []int32) (words []string) {
+		for i := 1; i < len(marks); i += 2 {
+			words = append(words, string(data[marks[i]:marks[i+1]]))
+		}
+		return words
+	})
+}
+
+func compare(t *rapid.T, data []byte, x Index, split func(string) []string, cut func(marks []int32) []string) {
+	lines := strings.Split(string(data[:len(data)-1]), "\n")
+	if len(x.Rows) != len(lines)+1 || int(x.Rows[len(lines)]) != len(x.Marks)-1 {
+		t.Fatalf("%d lines gave the index %v", len(lines), x)
+	}
+	for r, line := range lines {
+		if got, want := cut(x.Marks[x.Rows[r]:x.Rows[r+1]+1]), split(line); !slices.Equal(got, want) {
+			t.Fatalf("row %d is %q, want %q", r, got, want)
+		}
+	}
+}
+
+func checkJoinRows(t *rapid.T) {
+	// Cells are cut from one buffer of several pages, so that some end near a page's end.
+	text := strings.Repeat("0123456789abcdefghijklmnopqrstuvwxyz", 400)
+	columns := make([][]string, rapid.IntRange(1, 5).Draw(t, "width"))
+	want := "before"
+	for range rapid.IntRange(0, 60).Draw(t, "rows") {
+		var cells []string
+		for i := range columns {
+			start := rapid.IntRange(0, len(text)-200).Draw(t, "start")
+			cells = append(cells, text[start:start+rapid.IntRange(0, 200).Draw(t, "length")])
+			columns[i] = append(columns[i], cells[i])
+		}
+		want += strings.Join(cells, ",") + "\n"
+	}
+	if got := string(JoinRows([]byte("before"), columns, ',')); got != want {
+		t.Fatalf("got %q, want %q", got, want)
+	}
+}
+
+func checkKernels(t *testing.T) {
+	t.Run("fields", rapid.MakeCheck(checkFields))
+	t.Run("words", rapid.MakeCheck(checkWords))
+	t.Run("join", rapid.MakeCheck(checkJoinRows))
+}
+
+func TestKernelsAgreeWithPackageStrings(t *testing.T) { checkKernels(t) }
