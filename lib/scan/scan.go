@@ -83,16 +83,23 @@ func Edges(blanks, lineEnds []uint64) {
 // JoinRows appends a line for each row of the columns, whose cells are separated by delimiter.
 // There is at least one column.
 func JoinRows(dst []byte, columns [][]string, delimiter byte) []byte {
-	size := len(columns) * len(columns[0])
-	if size == 0 {
+	if len(columns[0]) == 0 {
 		return dst
 	}
+	room := JoinedSize(columns)
+	dst = slices.Grow(dst, room)
+	end := len(dst) + room - slack
+	joinRows(dst[len(dst):end], columns, delimiter)
+	return dst[:end]
+}
+
+// JoinedSize returns the spare capacity with which JoinRows need not allocate.
+func JoinedSize(columns [][]string) int {
+	size := len(columns)*len(columns[0]) + slack
 	for _, cells := range columns {
 		for _, cell := range cells[:len(columns[0])] {
 			size += len(cell)
 		}
 	}
-	dst = slices.Grow(dst, size+slack)
-	joinRows(dst[len(dst):len(dst)+size], columns, delimiter)
-	return dst[:len(dst)+size]
+	return size
 }
