@@ -1,0 +1,48 @@
+package command
+
+import (
+	"math"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"pigpipe/lib/number"
+)
+
+// leastMemory is the smallest budget that is used, however little is asked for.
+const leastMemory = 1 << 20
+
+// ParseMemory reads a budget: bytes with K, M, G or T after them, or a percentage of
+// what the machine or container has. An empty text is the default, 25%.
+func ParseMemory(text string) (int, error) {
+	if text == "" {
+		text = "25%"
+	}
+	amount := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(text), "B"), "I")
+	unit := 1.0
+	if digits, ok := strings.CutSuffix(amount, "%"); ok {
+		amount, unit = digits, float64(availableMemory())/100
+	} else if i := strings.IndexAny(amount, "KMGT"); i > 0 && i == len(amount)-1 {
+		amount, unit = amount[:i], math.Pow(1024, float64(1+strings.IndexByte("KMGT", amount[i])))
+	}
+	n, ok := number.ParseDouble(amount)
+	if !ok || !(n > 0) || n*unit > 1<<60 {
+		return 0, Usagef("the memory budget %q is no size such as 512M, 2G or 25%%", text)
+	}
+	if n*unit < leastMemory {
+		return 0, Usagef("the memory budget %q is under 1M, the least there can be", text)
+	}
+	return int(n * unit), nil
+}
+
+// threadCount reads --threads. Each worker has buffers of its own, so a small budget allows fewer.
+func threadCount(text string, memory int) (int, error) {
+	threads := runtime.GOMAXPROCS(0)
+	if text != "" {
+		var err error
+		if threads, err = strconv.Atoi(text); err != nil || threads < 1 {
+			return 0, Usagef("the thread count %q is no whole number from 1 up", text)
+		}
+	}
+	return min(threads, 8+memory/(16<<20), 1024), nil
+}

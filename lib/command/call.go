@@ -1,0 +1,234 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/builtin"
+	"pigpipe/lib/column"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
+)
+
+// Call is one run of a command.
+type Call struct {
+	*cli.Context
+	// Operands are the arguments that Argument has not taken: in the end, the files.
+	Operands []string
+	// Pig says that a script's rules hold, not a command's.
+	Pig     bool
+	Dialect syntax.Dialect
+	Env     *expr.Env
+	// Pool writes to standard output, unless its Sink is changed.
+	Pool   *stream.Pool
+	Memory int
+	TmpDir string
+
+	definition *Definition
+	after      []syntax.Step
+	inputs     []*Input
+	pools      []*stream.Pool
+	progress   progress
+}
+
+func (c *Call) start(d *Definition, context *cli.Context) (err error) {
+	c.definition, c.Context, c.Operands = d, context, context.Args().Slice()
+	c.Pig, c.Dialect = c.Bool("pig"), syntax.Command
+	if c.Pig {
+		c.Dialect = syntax.Script
+	}
+	if c.Memory, err = ParseMemory(c.String("memory")); err != nil {
+		return err
+	}
+	c.Memory = max(c.Memory/max(c.Int("share"), 1), leastMemory)
+	c.TmpDir = cmp.Or(c.String("tmpdir"), os.TempDir())
+	threads, err := threadCount(c.String("threads"), c.Memory)
+	if err != nil {
+		return err
+	}
+	stream.GrowPipe(os.Stdout)
+	c.Pool = c.NewPool(threads, standardOutput{&c.progress})
+	if c.after, err = c.parseSteps("", c.String("generate"), c.String("having"), c.String("after")); err != nil {
+		return err
+	}
+	c.progress.start(d.Name)
+	return c.startEnv()
+}
+
+// NewPool returns a further pool, whose faults count in the closing warning.
+func (c *Call) NewPool(threads int, sink io.Writer) *stream.Pool {
+	c.pools = append(c.pools, stream.NewPool(threads, c.Bool("strict"), sink))
+	return c.pools[len(c.pools)-1]
+}
+
+func (c *Call) startEnv() error {
+	var pairs [4]map[string]string
+	for i, option := range []string{"param", "property", "define", "scalar"} {
+		pairs[i] = map[string]string{}
+		for _, pair := range c.StringSlice(option) {
+			name, text, ok := strings.Cut(pair, "=")
+			if !ok || name == "" {
+				return Usagef("--%s takes NAME=VALUE, not %q", option, pair)
+			}
+			pairs[i][name] = text
+		}
+	}
+	params, properties, defines, scalars := pairs[0], pairs[1], pairs[2], pairs[3]
+	c.Env = &expr.Env{
+		Settings: builtin.Settings{Pig: c.Pig, Now: cmp.Or(c.Int64("now"), time.Now().UnixMilli()), Properties: properties},
+		Params:   params,
+		Defines:  map[string]syntax.FuncSpec{},
+	}
+	for name, text := range defines {
+		spec, err := syntax.ParseFuncSpec(text, c.Dialect)
+		if err != nil {
+			return err
+		}
+		c.Env.Defines[name] = spec
+	}
+	return c.readScalars(scalars)
+}
+
+func (c *Call) readScalars(files map[string]string) error {
+	schemas, rows := map[string]schema.Schema{}, map[string]value.Value{}
+	for name, path := range files {
+		table, err := stream.OpenTable([]string{path}, stream.TypedLayout(nil, c.Env.Untyped()), false)
+		if err != nil {
+			return err
+		}
+		schemas[name] = table.Layout.Schema
+		err = table.Each(stream.NewPool(1, false, nil), func(w *stream.Worker, b *column.Batch) error {
+			if b.N > 1 || !rows[name].IsNull() {
+				return fmt.Errorf("%s is used as a scalar but has more than one row; if a join was meant, write %s::field, not %s.field", name, name, name)
+			}
+			rows[name] = b.Tuples(w.Context, schemas[name])[0].Clone(new(value.Arena))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	c.Env.Scalars = func(name string) (schema.Schema, value.Value, bool) {
+		s, ok := schemas[name]
+		return s, rows[name], ok
+	}
+	return nil
+}
+
+// Argument takes the next operand as the code that the usage line calls name.
+func (c *Call) Argument(name string) (string, error) {
+	if len(c.Operands) == 0 {
+		return "", Usagef("%s is missing; usage: %s %s", name, c.definition.Name, c.definition.Usage)
+	}
+	text := c.Operands[0]
+	c.Operands = c.Operands[1:]
+	return Code(text)
+}
+
+// Code returns an expression or a schema as it was given, or from the file that @FILE names.
+func Code(text string) (string, error) {
+	path, ok := strings.CutPrefix(text, "@")
+	if !ok {
+		return text, nil
+	}
+	code, err := os.ReadFile(path)
+	if err != nil {
+		return "", UsageError{stream.ReadError(path, err)}
+	}
+	return string(code), nil
+}
+
+// Parse reads code, or @FILE, with one of the syntax package's parsers.
+func Parse[T any](c *Call, text string, parser func(string, syntax.Dialect) (T, error)) (node T, err error) {
+	if text, err = Code(text); err != nil {
+		return node, err
+	}
+	return parser(text, c.Dialect)
+}
+
+// ParseArgument takes the next operand and parses it.
+func ParseArgument[T any](c *Call, name string, parser func(string, syntax.Dialect) (T, error)) (node T, err error) {
+	text, err := c.Argument(name)
+	if err != nil {
+		return node, err
+	}
+	return parser(text, c.Dialect)
+}
+
+// ParseSchema reads a schema, or @FILE. An empty one is unknown.
+func (c *Call) ParseSchema(text string) (schema.Schema, error) {
+	return Parse(c, text, func(text string, _ syntax.Dialect) (schema.Schema, error) {
+		return syntax.ParseSchema(text, c.Env.Untyped())
+	})
+}
+
+// parseSteps reads a filter, a projection, a filter and further steps, any of which may be empty.
+func (c *Call) parseSteps(where, generate, having, more string) ([]syntax.Step, error) {
+	var steps []syntax.Step
+	for i, text := range []string{where, generate, having, more} {
+		if text == "" {
+			continue
+		}
+		parsed, err := Parse(c, text, func(text string, d syntax.Dialect) ([]syntax.Step, error) {
+			switch i {
+			case 1:
+				items, err := syntax.ParseGenerate(text, d)
+				return []syntax.Step{items}, err
+			case 3:
+				return syntax.ParseSteps(text, d)
+			}
+			cond, err := syntax.ParseExpr(text, d)
+			return []syntax.Step{&syntax.Filter{Cond: cond}}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, parsed...)
+	}
+	return steps, nil
+}
+
+// After returns the steps of -g, --having and --after.
+func (c *Call) After() []syntax.Step { return c.after }
+
+func (c *Call) warnings() []string {
+	var workers []*column.Context
+	for _, pool := range c.pools {
+		for _, w := range pool.Workers {
+			workers = append(workers, w.Context)
+		}
+	}
+	lines := column.Warnings(workers...)
+	for _, in := range c.inputs {
+		if in.Table != nil && in.Table.Warning() != "" {
+			lines = append(lines, in.Table.Warning())
+		}
+	}
+	return lines
+}
+
+// lacksOnlyNames reports whether err comes from inputs so empty that they had no header to name their fields.
+// No rows is then the right answer, and if a command upstream failed, it has said why.
+func (c *Call) lacksOnlyNames(err error) bool {
+	_, unknownName := errors.AsType[*schema.UnknownNameError](err)
+	return unknownName && !c.Pig && len(c.inputs) > 0 &&
+		!slices.ContainsFunc(c.inputs, func(in *Input) bool { return !in.isVoid() })
+}
+
+// upstreamFailed reports whether a script's earlier stage ended before it wrote its header, having said why.
+func (c *Call) upstreamFailed() bool {
+	return c.Pig && slices.ContainsFunc(c.inputs, func(in *Input) bool {
+		return in.isVoid() && in.Table.Layout.Form != stream.PigText
+	})
+}

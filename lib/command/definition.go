@@ -1,0 +1,129 @@
+// Package command is what every operator's binary shares: the common options, the inputs and
+// the output with their row steps, the closing warning and the exit status.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/syntax"
+)
+
+// Version is the release, which the linker may set.
+var Version = "0.1.0"
+
+// Definition declares a command once, for running it, for --help and for its manual page.
+type Definition struct {
+	Name    string
+	Summary string
+	// Usage is what follows the name and options: "COND [FILE...]".
+	Usage       string
+	Description string
+	Examples    []Example
+	// Flags are the command's own. One that has the name of a common option replaces it.
+	Flags []cli.Flag
+	Run   func(*Call) error
+}
+
+// Example is a command line that runs in the examples folder.
+type Example struct {
+	Comment, Command string
+}
+
+// The exit statuses.
+const (
+	statusFailed    = 1
+	statusWrongCall = 2
+)
+
+// UsageError is a wrong call, as opposed to a failure while running.
+type UsageError struct{ error }
+
+// Usagef returns an error that ends the command with status 2.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command on the process's arguments and streams, and returns its exit status.
+func (d *Definition) Main() int {
+	signal.Ignore(syscall.SIGPIPE)
+	call := &Call{}
+	err := d.run(call, os.Args[1:])
+	call.progress.stop()
+	prefix := d.Name + ": "
+	if call.Context != nil && call.String("line") != "" {
+		prefix += call.String("line") + ": "
+	}
+	switch {
+	case errors.Is(err, errReaderGone), call.lacksOnlyNames(err):
+		return 0
+	case call.upstreamFailed():
+		return statusFailed
+	case err != nil:
+		fmt.Fprintln(os.Stderr, prefix+err.Error())
+		return Status(err)
+	}
+	for _, warning := range call.warnings() {
+		if call.Bool("strict") {
+			fmt.Fprintln(os.Stderr, prefix+warning)
+			return statusFailed
+		}
+		fmt.Fprintln(os.Stderr, prefix+"warning: "+warning)
+	}
+	return 0
+}
+
+// Status returns the exit status for an error.
+func Status(err error) int {
+	_, wrongCall := errors.AsType[UsageError](err)
+	if _, wrongCode := errors.AsType[*syntax.Error](err); wrongCall || wrongCode {
+		return statusWrongCall
+	}
+	return statusFailed
+}
+
+func (d *Definition) run(call *Call, args []string) error {
+	app := d.App()
+	app.Action = func(context *cli.Context) error {
+		switch {
+		case context.Bool("help"):
+			_, err := io.WriteString(os.Stdout, d.help())
+			return readerGone(err)
+		case context.Bool("version"):
+			_, err := fmt.Printf("%s (pigpipe) %s\n", d.Name, Version)
+			return readerGone(err)
+		}
+		if err := call.start(d, context); err != nil {
+			return err
+		}
+		return d.Run(call)
+	}
+	args, err := optionsFirst(args, app.Flags)
+	if err != nil {
+		return err
+	}
+	return app.Run(append([]string{d.Name}, args...))
+}
+
+// App returns the command as the cli package knows it, with its own options and the common ones.
+func (d *Definition) App() *cli.App {
+	flags := slices.Clone(d.Flags)
+	for _, common := range slices.Concat(CommonFlags(), DriverFlags()) {
+		if findFlag(d.Flags, common.Names()[0]) == nil {
+			flags = append(flags, common)
+		}
+	}
+	// The package would print its own help for a flag of this name.
+	cli.HelpFlag = nil
+	return &cli.App{
+		Name: d.Name, Usage: d.Summary, ArgsUsage: d.Usage, Description: d.Description, Flags: flags,
+		HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
+		OnUsageError:   func(_ *cli.Context, err error, _ bool) error { return UsageError{err} },
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+}

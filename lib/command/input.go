@@ -1,0 +1,271 @@
+package command
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/format"
+	"pigpipe/lib/location"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// Visitor takes one batch of rows.
+type Visitor = func(w *stream.Worker, b *column.Batch) error
+
+// Input is one relation that a command reads, as it is after --where and --map.
+type Input struct {
+	// Alias is from --alias, if the command has that option and it was given.
+	Alias  string
+	Schema schema.Schema
+	// Size is the length of the input's files, or -1 if one is a pipe.
+	Size int64
+	// Table is nil where the command decodes the rows itself.
+	Table *stream.Table
+
+	call   *Call
+	steps  *expr.Steps
+	each   func(Visitor) error
+	reopen func() (*Input, error)
+}
+
+// inputOptions describe one input.
+type inputOptions struct {
+	alias, load string
+	layout      *stream.Layout
+	steps       []syntax.Step
+}
+
+// Input opens the operands, or standard input, as one relation.
+func (c *Call) Input() (*Input, error) {
+	options, err := c.inputOptions(1)
+	if err != nil {
+		return nil, err
+	}
+	return c.open(c.Files(), options[0])
+}
+
+// Files returns the operands, or "-" if there are none.
+func (c *Call) Files() []string {
+	if len(c.Operands) == 0 {
+		return []string{"-"}
+	}
+	return c.Operands
+}
+
+// Inputs opens each operand as a relation of its own. There must be at least the given number.
+func (c *Call) Inputs(least int) ([]*Input, error) {
+	files := c.Files()
+	if len(files) < least {
+		return nil, Usagef("%d inputs are needed, of which one may be - for standard input; usage: %s %s", least, c.definition.Name, c.definition.Usage)
+	}
+	if first := slices.Index(files, "-"); first >= 0 && slices.Contains(files[first+1:], "-") {
+		return nil, Usagef("standard input can be only one of the inputs")
+	}
+	options, err := c.inputOptions(len(files))
+	if err != nil {
+		return nil, err
+	}
+	inputs := make([]*Input, len(files))
+	for i := range inputs {
+		if inputs[i], err = c.open(files[i:i+1], options[i]); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
+
+// Decoded returns the input of a command that reads its files in a way of its own: each gives their rows.
+func (c *Call) Decoded(s schema.Schema, size int64, each func(Visitor) error) (*Input, error) {
+	options, err := c.inputOptions(1)
+	if err != nil {
+		return nil, err
+	}
+	return c.add(&Input{Schema: s, Size: size, each: each}, options[0])
+}
+
+// ForEachInput returns a repeated option's value for each of n inputs: it is given once for all or once for each.
+func (c *Call) ForEachInput(option string, n int) ([]string, error) {
+	switch values := c.StringSlice(option); len(values) {
+	case 0:
+		return make([]string, n), nil
+	case n:
+		return values, nil
+	case 1:
+		return slices.Repeat(values, n), nil
+	default:
+		if n == 1 {
+			return nil, Usagef("--%s is given %d times; give it once", option, len(values))
+		}
+		return nil, Usagef("--%s is given %d times; give it once, or once for each of the %d inputs", option, len(values), n)
+	}
+}
+
+// inputOptions parses what describes the inputs, so that a mistake shows before any input is waited for.
+func (c *Call) inputOptions(n int) ([]inputOptions, error) {
+	given := map[string][]string{}
+	for _, option := range []string{"alias", "load", "schema", "delimiter", "where", "map", "before"} {
+		var err error
+		if given[option], err = c.ForEachInput(option, n); err != nil {
+			return nil, err
+		}
+	}
+	all := make([]inputOptions, n)
+	for i := range all {
+		o := inputOptions{alias: given["alias"][i], load: given["load"][i]}
+		var err error
+		if o.layout, err = c.layout(o.load, given["delimiter"][i]); err != nil {
+			return nil, err
+		}
+		if o.layout.Schema, err = c.ParseSchema(given["schema"][i]); err != nil {
+			return nil, err
+		}
+		if o.steps, err = c.parseSteps(given["where"][i], given["map"][i], "", given["before"][i]); err != nil {
+			return nil, err
+		}
+		all[i] = o
+	}
+	return all, nil
+}
+
+func (c *Call) layout(load, delimiter string) (*stream.Layout, error) {
+	l := &stream.Layout{Delimiter: '\t', Blanks: c.Bool("blanks"), Untyped: c.Env.Untyped()}
+	if load == "" {
+		var err error
+		if delimiter != "" {
+			l.Blanks = false
+			l.Delimiter, err = ParseDelimiter(delimiter)
+		}
+		return l, err
+	}
+	loader, err := c.storage(load, format.Loader)
+	if err != nil {
+		return nil, err
+	}
+	l.Form, l.Delimiter = stream.PigText, loader.Delimiter
+	switch {
+	case !loader.LoadsNatively():
+		return nil, Usagef("only pigload reads %s", loader.Class)
+	case loader.Class == format.TextLoader:
+		l.Delimiter = '\n'
+	case loader.TagFile:
+		l.Tag = filepath.Base
+	case loader.TagPath:
+		l.Tag = func(path string) string {
+			absolute, _ := filepath.Abs(path) // the file has been opened through this path
+			return "file:" + absolute
+		}
+	}
+	return l, nil
+}
+
+// ParseDelimiter reads the value of --delimiter.
+func ParseDelimiter(text string) (byte, error) {
+	if strings.EqualFold(text, "tab") {
+		return '\t', nil
+	}
+	if len(text) == 1 && text != "\n" && text != "\r" {
+		return text[0], nil
+	}
+	delimiter, err := format.Delimiter(text)
+	if err != nil || delimiter == '\n' || delimiter == '\r' || text[0] != '\\' {
+		return 0, Usagef(`the delimiter %q is not one ASCII character, \t or \xHH; for a longer one use STRSPLIT($LINE, pattern)`, text)
+	}
+	return delimiter, nil
+}
+
+func (c *Call) storage(text string, read func(name string, args []string) (*format.Storage, error)) (*format.Storage, error) {
+	spec, err := syntax.ParseFuncSpec(text, syntax.Script)
+	if err != nil {
+		return nil, err
+	}
+	storage, err := read(spec.Name, spec.Args)
+	if err != nil {
+		return nil, UsageError{err}
+	}
+	return storage, nil
+}
+
+func (c *Call) open(operands []string, o inputOptions) (*Input, error) {
+	paths := operands
+	if o.load != "" {
+		paths = nil
+		for _, operand := range operands {
+			files, err := location.Files(operand)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, files...)
+		}
+	}
+	size, err := stream.CheckReadable(paths)
+	if err != nil {
+		return nil, err
+	}
+	table, err := stream.OpenTable(paths, o.layout.WithSchema(o.layout.Schema), c.Bool("header"))
+	if err != nil {
+		return nil, err
+	}
+	in := &Input{Schema: table.Layout.Schema, Size: size, Table: table}
+	in.each = func(visit Visitor) error { return table.Each(c.Pool, visit) }
+	if size >= 0 && !slices.Contains(paths, "-") {
+		in.reopen = func() (*Input, error) { return c.open(operands, o) }
+	}
+	return c.add(in, o)
+}
+
+func (c *Call) add(in *Input, o inputOptions) (_ *Input, err error) {
+	c.inputs = append(c.inputs, in)
+	c.progress.expect(in.Size)
+	if in.steps, err = c.Env.Steps(o.steps, in.Schema); err != nil {
+		return nil, err
+	}
+	in.call, in.Alias, in.Schema = c, o.alias, in.steps.Schema
+	return in, nil
+}
+
+// Each calls visit with every batch of the input, none of them empty, on all workers at once.
+// What a batch holds lasts until visit returns.
+func (in *Input) Each(visit Visitor) error {
+	keepTurn := !in.steps.OneBatch() || len(in.call.after) > 0
+	return in.each(func(w *stream.Worker, b *column.Batch) error {
+		w.KeepTurn = keepTurn
+		return in.steps.Run(w.Context, b, func(b *column.Batch) error { return cmp.Or(visit(w, b), w.Err()) })
+	})
+}
+
+// Again opens the input anew, or returns nil if it can be read only once.
+func (in *Input) Again() (*Input, error) {
+	if in.reopen == nil {
+		return nil, nil
+	}
+	return in.reopen()
+}
+
+// Named returns the input as a schema rule sees it, with the given alias unless --alias gave another.
+func (in *Input) Named(alias string) schema.Input {
+	return schema.Input{Alias: cmp.Or(in.Alias, alias), Schema: in.Schema}
+}
+
+// KeepsLines reports whether the input's rows are still the lines that were read.
+func (in *Input) KeepsLines() bool {
+	return in.Table != nil && in.steps.KeepsRows() && in.Table.Layout.Tag == nil
+}
+
+// Storage returns the layout in which the input's rows are cheapest to keep without loss.
+// Its Encoder's Lines packs them, and its Unpack brings them back.
+func (in *Input) Storage() *stream.Layout {
+	if in.KeepsLines() {
+		return in.Table.Layout
+	}
+	return stream.TypedLayout(in.Schema, in.call.Env.Untyped())
+}
+
+func (in *Input) isVoid() bool {
+	return in.Table != nil && in.Table.Empty && !in.Table.Layout.Schema.Known()
+}

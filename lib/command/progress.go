@@ -1,0 +1,85 @@
+package command
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"pigpipe/lib/stream"
+)
+
+// progress keeps a line on the terminal that says how much has been read. It shows only while nothing
+// has gone to a terminal or a pipe, so that in a pipeline one command shows it, and none shows it among rows.
+type progress struct {
+	mu      sync.Mutex
+	timer   *time.Timer
+	total   int64 // negative if unknown
+	visible bool
+	toFile  bool
+}
+
+const eraseLine = "\r\x1b[K"
+
+func (p *progress) start(name string) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+		return
+	}
+	info, err := os.Stdout.Stat()
+	began := time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.toFile = err == nil && info.Mode().IsRegular()
+	var shown int64
+	p.timer = time.AfterFunc(time.Second, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.timer == nil {
+			return
+		}
+		// A pipe that has given no more than a header is waiting for a command that shows its own progress.
+		const header = 64 << 10
+		if read := stream.BytesRead.Load(); p.total > 0 || read > header && read != shown {
+			fmt.Fprint(os.Stderr, eraseLine+progressLine(name, read, p.total, time.Since(began)))
+			p.visible, shown = true, read
+		}
+		p.timer.Reset(200 * time.Millisecond)
+	})
+}
+
+func progressLine(name string, read, total int64, elapsed time.Duration) string {
+	megabytes := float64(read) / 1e6
+	if total <= 0 {
+		return fmt.Sprintf("%s: %.0f MB read, %.0f s", name, megabytes, elapsed.Seconds())
+	}
+	const width = 20
+	done := min(read, total)
+	bar := strings.Repeat("#", int(done*width/total))
+	return fmt.Sprintf("%s: [%-*s] %d%% of %.0f MB read, %.0f s", name, width, bar, done*100/total, float64(total)/1e6, elapsed.Seconds())
+}
+
+func (p *progress) expect(size int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.total += size; size < 0 || p.total < size {
+		p.total = -1 << 62
+	}
+}
+
+func (p *progress) beforeOutput() {
+	if !p.toFile {
+		p.stop()
+	}
+}
+
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.visible {
+		fmt.Fprint(os.Stderr, eraseLine)
+	}
+	p.timer, p.visible = nil, false
+}

@@ -1,0 +1,72 @@
+// Package pigfilter holds the operators that take a row at a time:
+// filter, foreach, limit, sample, split, union and stream.
+package pigfilter
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
+)
+
+// Filter is FILTER and ASSERT.
+var Filter = command.Definition{
+	Name:        "pigfilter",
+	Summary:     "keep the rows for which a condition holds",
+	Usage:       "COND [FILE...]",
+	Description: "Rows keep their order and their bytes. A row whose condition is null is dropped.",
+	Examples: []command.Example{
+		{Comment: "failed requests of an access log", Command: `pigfilter -w '$8 >= 500' access.log`},
+		{Comment: "fields by name", Command: `pigfilter -H 'ms > 400 AND host ~ "^web"' requests.tsv`},
+	},
+	Flags: []cli.Flag{
+		&cli.StringFlag{Name: "assert", Usage: "fail with `MESSAGE` at the first row for which COND does not hold"},
+	},
+	Run: filter,
+}
+
+func filter(call *command.Call) error {
+	parsed, err := command.ParseArgument(call, "COND", syntax.ParseExpr)
+	if err != nil {
+		return err
+	}
+	in, err := call.Input()
+	if err != nil {
+		return err
+	}
+	cond, err := call.Env.Condition(parsed, in.Schema)
+	if err != nil {
+		return err
+	}
+	out, err := call.OutputOf(in)
+	if err != nil {
+		return err
+	}
+	asserts := call.IsSet("assert")
+	return in.Each(func(w *stream.Worker, b *column.Batch) error {
+		kept := cond.Select(w.Context, b)
+		if asserts && len(kept) < b.N {
+			return violation(w, b, kept, in, call.String("assert"), parsed)
+		}
+		return out.Write(w, b.Filter(w.Context, kept))
+	})
+}
+
+// violation describes the first row of b that is not among those kept.
+func violation(w *stream.Worker, b *column.Batch, kept []int32, in *command.Input, message string, cond syntax.Expr) error {
+	row := 0
+	for row < len(kept) && int(kept[row]) == row {
+		row++
+	}
+	if message == "" {
+		message = syntax.String(cond)
+	}
+	bad := b.Slice(w.Context, row, row+1)
+	spelled := value.AppendPig(nil, bad.Tuples(w.Context, in.Schema)[0])
+	return fmt.Errorf("assertion violated: %s: the row is %s%s", message, column.Excerpt(string(spelled)), bad.Column(w.Context, 0).Where(0))
+}

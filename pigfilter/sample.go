@@ -1,0 +1,82 @@
+package pigfilter
+
+import (
+	"math/rand/v2"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+)
+
+// Sample is SAMPLE.
+var Sample = command.Definition{
+	Name:        "pigsample",
+	Summary:     "keep a random part of the rows",
+	Usage:       "FRACTION [FILE...]",
+	Description: "Each row is kept with the chance FRACTION, from 0 to 1, in input order.",
+	Examples: []command.Example{
+		{Comment: "about half of the rows, the same ones every time", Command: "pigsample -H --seed 1 0.5 requests.tsv"},
+	},
+	Flags: []cli.Flag{
+		&cli.Int64Flag{Name: "seed", Usage: "choose the same rows whenever the number `SEED` is the same"},
+	},
+	Run: sample,
+}
+
+func sample(call *command.Call) error {
+	text, err := call.Argument("FRACTION")
+	if err != nil {
+		return err
+	}
+	given, err := call.Number(text, schema.Double)
+	if err != nil {
+		return err
+	}
+	// A script's fraction may be computed, and Pig takes whatever comes of it.
+	fraction := given.Float64()
+	if inRange := !given.IsNull() && fraction >= 0 && fraction <= 1; !inRange && !call.Pig {
+		return command.Usagef("the fraction %q is no number from 0 to 1", text)
+	}
+	in, err := call.Input()
+	if err != nil {
+		return err
+	}
+	out, err := call.OutputOf(in)
+	if err != nil {
+		return err
+	}
+	seed := rand.Uint64()
+	if call.IsSet("seed") {
+		seed = scramble(uint64(call.Int64("seed")))
+	}
+	// A row's fate depends only on the seed and its number, not on how the input is cut into blocks.
+	next := seed
+	return in.Each(func(w *stream.Worker, b *column.Batch) error {
+		var first uint64
+		err := w.InOrder(func() error {
+			first, next = next, next+uint64(b.N)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		kept := w.Rows(b.N)[:0]
+		for row := range b.N {
+			if float64(scramble(first+uint64(row))>>11)/(1<<53) < fraction {
+				kept = append(kept, int32(row))
+			}
+		}
+		return out.Write(w, b.Filter(w.Context, kept))
+	})
+}
+
+// scramble is the SplitMix64 generator's output at step n.
+func scramble(n uint64) uint64 {
+	n *= 0x9e3779b97f4a7c15
+	n = (n ^ n>>30) * 0xbf58476d1ce4e5b9
+	n = (n ^ n>>27) * 0x94d049bb133111eb
+	return n ^ n>>31
+}

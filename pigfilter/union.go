@@ -1,0 +1,107 @@
+package pigfilter
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/value"
+)
+
+// Union is UNION.
+var Union = command.Definition{
+	Name:    "pigunion",
+	Summary: "put the rows of several inputs one after another",
+	Usage:   "FILE FILE...",
+	Description: "Duplicates stay. Fields are lined up by position and widened to one type.\n" +
+		"With -H, files that have the same names in another order are lined up by name.",
+	Examples: []command.Example{
+		{Comment: "line fields up by name, with null for those that a file lacks", Command: "pigunion -H --onschema requests.tsv hosts.tsv"},
+	},
+	Flags: []cli.Flag{
+		&cli.BoolFlag{Name: "onschema", Usage: "line fields up by name, and keep those of every input"},
+	},
+	Run: union,
+}
+
+func union(call *command.Call) error {
+	inputs, err := call.Inputs(1)
+	if err != nil {
+		return err
+	}
+	var named []schema.Input
+	for i, in := range inputs {
+		named = append(named, in.Named(call.Files()[i]))
+	}
+	// A file without even a header says nothing about the fields.
+	for i, in := range slices.Backward(inputs) {
+		if in.Table.Empty && !in.Schema.Known() && !call.Pig && len(inputs) > 1 {
+			inputs, named = slices.Delete(slices.Clone(inputs), i, i+1), slices.Delete(named, i, i+1)
+		}
+	}
+	united, sources, err := unite(call, named)
+	if err != nil {
+		return command.Usagef("%w", err)
+	}
+	out, err := call.Output(united)
+	if err != nil {
+		return err
+	}
+	for i, in := range inputs {
+		err := in.Each(func(w *stream.Worker, b *column.Batch) error {
+			return out.Write(w, conform(b, in.Schema, united, sources[i]))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unite returns the result's schema, and which field of each input fills each of its fields; nil is by position.
+func unite(call *command.Call, inputs []schema.Input) (schema.Schema, [][]int, error) {
+	schemas, sameNames := make([]schema.Schema, len(inputs)), true
+	sortedNames := func(s schema.Schema) []string { return slices.Sorted(slices.Values(s.Names())) }
+	for i, in := range inputs {
+		schemas[i] = in.Schema
+		sameNames = sameNames && slices.Equal(sortedNames(in.Schema), sortedNames(schemas[0]))
+	}
+	if call.Bool("onschema") || call.Bool("header") && sameNames && schemas[0].Known() && !slices.Contains(schemas[0].Names(), "") {
+		return schema.UnitedByName(inputs...)
+	}
+	united := schema.United(call.Env.Untyped(), schemas...)
+	if call.Bool("header") && schemas[0].Known() && !united.Known() {
+		return nil, nil, command.Usagef("the inputs have different numbers of fields; --onschema lines them up by name")
+	}
+	return united, make([][]int, len(inputs)), nil
+}
+
+// conform returns the rows of one input with the fields and types of the result.
+func conform(b *column.Batch, own, united schema.Schema, sources []int) *column.Batch {
+	sameTypes := slices.EqualFunc(own, united, func(a, b schema.Field) bool { return a.Equal(b.Type) })
+	if !own.Known() || sameTypes && slices.IsSorted(sources) && !slices.Contains(sources, -1) {
+		return b
+	}
+	width := len(united)
+	if !united.Known() {
+		width = len(own)
+	}
+	return column.Computed(b.N, width, func(ctx *column.Context, i int, rows []int32) *column.Column {
+		from := i
+		if sources != nil {
+			from = sources[i]
+		}
+		if from < 0 {
+			return column.Repeat(ctx, united[i].Kind, value.Value{}, column.Count(rows, b.N))
+		}
+		c := b.Select(ctx, rows).Column(ctx, from)
+		if !united.Known() || united[i].Kind.IsUntyped() || united[i].Equal(own[from].Type) {
+			return c
+		}
+		return column.Cast(ctx, c, united[i].Type)
+	})
+}
