@@ -29,6 +29,8 @@ type Input struct {
 	Table *stream.Table
 
 	call   *Call
+	read   schema.Schema // before the steps
+	parsed []syntax.Step
 	steps  *expr.Steps
 	each   func(Visitor) error
 	reopen func() (*Input, error)
@@ -219,14 +221,20 @@ func (c *Call) open(operands []string, o inputOptions) (*Input, error) {
 	return c.add(in, o)
 }
 
-func (c *Call) add(in *Input, o inputOptions) (_ *Input, err error) {
+func (c *Call) add(in *Input, o inputOptions) (*Input, error) {
 	c.inputs = append(c.inputs, in)
 	c.progress.expect(in.Size)
-	if in.steps, err = c.Env.Steps(o.steps, in.Schema); err != nil {
-		return nil, err
+	in.call, in.Alias, in.read = c, o.alias, in.Schema
+	return in, in.Then(o.steps...)
+}
+
+// Then adds row steps to the input.
+func (in *Input) Then(steps ...syntax.Step) (err error) {
+	in.parsed = append(in.parsed, steps...)
+	if in.steps, err = in.call.Env.Steps(in.parsed, in.read); err == nil {
+		in.Schema = in.steps.Schema
 	}
-	in.call, in.Alias, in.Schema = c, o.alias, in.steps.Schema
-	return in, nil
+	return err
 }
 
 // Each calls visit with every batch of the input, none of them empty, on all workers at once.

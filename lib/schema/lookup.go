@@ -6,7 +6,8 @@ import (
 )
 
 // Find returns the position of the field that name means: the field of that very name,
-// or else the only one that ends in ::name. With anyCase, letter case is then ignored.
+// or else the only one that ends in ::name. With anyCase, letter case is then ignored,
+// and last a JSON path such as req.name fits too.
 // The error is an *UnknownNameError when no field fits.
 func (s Schema) Find(name string, anyCase bool) (int, error) {
 	rules := []func(field string) bool{
@@ -17,7 +18,8 @@ func (s Schema) Find(name string, anyCase bool) (int, error) {
 		lower := strings.ToLower(name)
 		rules = append(rules,
 			func(field string) bool { return strings.ToLower(field) == lower },
-			func(field string) bool { return strings.HasSuffix(strings.ToLower(field), "::"+lower) })
+			func(field string) bool { return strings.HasSuffix(strings.ToLower(field), "::"+lower) },
+			func(field string) bool { return strings.HasSuffix(field, "."+name) })
 	}
 	for _, fits := range rules {
 		found := -1

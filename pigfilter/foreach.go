@@ -1,0 +1,115 @@
+package pigfilter
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// Foreach is FOREACH.
+var Foreach = command.Definition{
+	Name:    "pigforeach",
+	Summary: "pick, compute and flatten fields",
+	Usage:   "'EXPR [AS NAME], ...' | '{ BLOCK }' | --set 'NAME = EXPR' [FILE...]",
+	Description: "FLATTEN(bag) gives a row for each item. A block may FILTER, ORDER, LIMIT\n" +
+		"and DISTINCT bags before its GENERATE.",
+	Examples: []command.Example{
+		{Comment: "the seventh and the last field of a log", Command: `pigforeach -w '$6, $NF' access.log`},
+		{Comment: "compute and name fields", Command: `pigforeach -H 'UPPER(host) AS box, ms / 1000 AS seconds' requests.tsv`},
+		{Comment: "change one field and keep the others", Command: `pigforeach -H --set 'ms = ms * 2' requests.tsv`},
+	},
+	Flags: []cli.Flag{
+		command.Repeated("set", "with `'NAME = EXPR'`, change that field or add it at the end; NAME may be $2"),
+	},
+	Run: foreach,
+}
+
+// stepMaker makes a step once the schema of the rows that reach it is known.
+type stepMaker func(schema.Schema) (syntax.Step, error)
+
+func foreach(call *command.Call) error {
+	makers, err := foreachSteps(call)
+	if err != nil {
+		return err
+	}
+	in, err := call.Input()
+	if err != nil {
+		return err
+	}
+	for _, makeStep := range makers {
+		step, err := makeStep(in.Schema)
+		if err != nil {
+			return err
+		}
+		if err := in.Then(step); err != nil {
+			return err
+		}
+	}
+	out, err := call.Output(in.Schema)
+	if err != nil {
+		return err
+	}
+	return in.Each(out.Write)
+}
+
+func foreachSteps(call *command.Call) ([]stepMaker, error) {
+	if !call.IsSet("set") {
+		items, err := command.ParseArgument(call, "EXPR", syntax.ParseGenerate)
+		return []stepMaker{func(schema.Schema) (syntax.Step, error) { return items, nil }}, err
+	}
+	var makers []stepMaker
+	for _, assignment := range call.StringSlice("set") {
+		text, err := command.Code(assignment)
+		if err != nil {
+			return nil, err
+		}
+		name, x, err := syntax.ParseSet(text, call.Dialect)
+		if err != nil {
+			return nil, err
+		}
+		makers = append(makers, func(s schema.Schema) (syntax.Step, error) { return setField(s, name, x) })
+	}
+	return makers, nil
+}
+
+// setField returns the GENERATE that keeps every field but the one called name, which becomes x.
+func setField(s schema.Schema, name string, x syntax.Expr) (syntax.Step, error) {
+	pos := x.Position()
+	at, err := s.Find(name, true)
+	if position, notNumber := strconv.Atoi(strings.TrimPrefix(name, "$")); err != nil && name[0] == '$' && notNumber == nil {
+		at, name, err = position, "", nil
+	}
+	if _, isNew := errors.AsType[*schema.UnknownNameError](err); err != nil && !isNew {
+		return nil, command.Usagef("%w", err)
+	}
+	if at >= 0 && at < len(s) {
+		name = s[at].Name
+	}
+	changed := &syntax.Item{Pos: pos, X: x}
+	if name != "" {
+		changed.As = schema.Schema{{Name: name}}
+	}
+	if at < 0 {
+		return &syntax.Generate{Pos: pos, Items: []*syntax.Item{{Pos: pos, X: &syntax.Star{Pos: pos}}, changed}}, nil
+	}
+	if at > stream.MaxRow>>8 {
+		return nil, command.Usagef("--set cannot reach as far as $%d", at)
+	}
+	generate := &syntax.Generate{Pos: pos}
+	for i := range max(at+1, len(s)) {
+		generate.Items = append(generate.Items, &syntax.Item{Pos: pos, X: &syntax.Index{Pos: pos, Index: i}})
+	}
+	generate.Items[at] = changed
+	if !s.Known() {
+		rest := &syntax.Range{Pos: pos, From: &syntax.Index{Pos: pos, Index: at + 1}}
+		generate.Items = append(generate.Items, &syntax.Item{Pos: pos, X: rest})
+	}
+	return generate, nil
+}
