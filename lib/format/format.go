@@ -82,7 +82,7 @@ func classes() []classInfo {
 		{JSONStorage, builtinPackage, false, true, 0, 0, jsonStorageArguments},
 		{BinStorage, builtinPackage, true, true, 0, 1, binStorageArguments},
 		{CSVExcelStorage, piggybankPackage, true, true, 0, 4, excelArguments},
-		{CSVLoader, piggybankPackage, true, false, 0, 0, nil},
+		{CSVLoader, piggybankPackage, true, false, 0, 0, excelArguments},
 		{MultiStorage, piggybankPackage, false, true, 2, 5, multiStorageArguments},
 		{MyRegExLoader, piggybankPackage, true, false, 1, 1, patternArgument("")},
 		{XMLLoader, piggybankPackage, true, false, 0, 1, patternArgument("document")},

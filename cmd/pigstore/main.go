@@ -1,0 +1,10 @@
+// Command pigstore ends a stream as TSV, CSV, JSON Lines or a table.
+package main
+
+import (
+	"os"
+
+	"pigpipe/lib/format/store"
+)
+
+func main() { os.Exit(store.Command.Main()) }

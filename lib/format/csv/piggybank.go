@@ -1,0 +1,75 @@
+package csv
+
+import (
+	"strings"
+
+	"pigpipe/lib/value"
+)
+
+// Piggybank reads records as CSVExcelStorage or CSVLoader do. There a quote opens wherever it stands,
+// and a record that ends inside quotes is no error.
+type Piggybank struct {
+	Delimiter byte
+	// Excel picks CSVExcelStorage, which keeps an empty last field and reads "" inside a bare field as a quote.
+	Excel bool
+}
+
+// AppendFields appends the fields of one record.
+func (p Piggybank) AppendFields(fields []string, a *value.Arena, record string) []string {
+	for more := true; more; {
+		if record == "" && !p.Excel {
+			break
+		}
+		end := strings.IndexByte(record, p.Delimiter)
+		if more = end >= 0; !more {
+			end = len(record)
+		}
+		field := record[:end]
+		if strings.IndexByte(field, '"') >= 0 {
+			field, end = p.unquote(a, record)
+			more = end < len(record)
+		}
+		fields, record = append(fields, field), record[min(end+1, len(record)):]
+	}
+	return fields
+}
+
+// unquote reads the field that record starts with, and returns where it ends.
+func (p Piggybank) unquote(a *value.Arena, record string) (field string, end int) {
+	out, begun, open := a.Scratch(), false, false
+	for ; end < len(record); end++ {
+		switch c := record[end]; {
+		case c == p.Delimiter && !open:
+			return a.Keep(out), end
+		case c != '"':
+			out = append(out, c)
+		case !begun && p.Excel && end > 0 && byteAt(record, end+1) == '"':
+			out = append(out, c)
+			end++
+		default:
+			if begun && !open {
+				out = append(out, c)
+			}
+			begun, open = true, !open
+		}
+	}
+	return a.Keep(out), end
+}
+
+// LeavesOpen reports whether a line of a piggybank record opens or closes a quote for the next line.
+func LeavesOpen(line string) bool { return strings.Count(line, `"`)%2 == 1 }
+
+// CutPiggybank returns the length of the whole records in text, where a quoted field may span lines.
+func CutPiggybank(text string) int {
+	open := LeavesOpen(text)
+	for {
+		end := strings.LastIndexByte(text, '\n')
+		if end < 0 {
+			return 0
+		}
+		if open = open != LeavesOpen(text[end:]); !open {
+			return end + 1
+		}
+		text = text[:end]
+	}
+}

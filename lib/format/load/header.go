@@ -1,0 +1,115 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/format/csv"
+)
+
+var newField = &column.Fault{
+	One:  "field is not in the first file's header, and is left out",
+	Many: "fields are not in the first file's header, and are left out",
+}
+
+// readHeader returns the fields that the first record names.
+func (l *loader) readHeader(in *input, head *csv.Records) ([]field, error) {
+	if head.Len() == 0 {
+		return nil, unclosedQuote(in.place(head.Unclosed))
+	}
+	if row := headerBelowTitle(head); row > 0 && !l.skipGiven {
+		title, header := in.place(int(head.Offsets[0])), in.place(int(head.Offsets[row]))
+		return nil, fmt.Errorf("%s: %s looks like a title, not a header, as line %d has more fields (%d). "+
+			"Use --skip %d to start there, or --skip 0 to take it as it is",
+			title, excerptOfLine(in.text()[head.Offsets[0]:]), header.Line, filled(head.Record(row)), header.Line-1)
+	}
+	// A delimiter at the end of every line makes no field.
+	width := 1
+	for row := range head.Len() {
+		width = max(width, filled(head.Record(row)))
+	}
+	names := head.Record(0)
+	return untypedFields(distinctNames(names[:min(width, len(names))])), nil
+}
+
+// headerBelowTitle returns the first record that has the usual width, if the very first is too narrow for a header.
+func headerBelowTitle(head *csv.Records) int {
+	const rowsSeen = 50
+	var widths []int
+	for row := 1; row < min(head.Len(), rowsSeen); row++ {
+		widths = append(widths, filled(head.Record(row)))
+	}
+	usual, count := commonest(widths)
+	first := head.Record(0)
+	// A spreadsheet pads a title with delimiters. One wide row alone is no sign of anything.
+	if filled(first) >= usual || count < 2 || len(first) >= usual && filled(first) > 1 {
+		return 0
+	}
+	row := 1 + slices.IndexFunc(widths, func(width int) bool { return width >= usual })
+	if filled(first) > 1 && slices.ContainsFunc(head.Record(row), looksNumeric) {
+		return 0 // data that is wider than its header
+	}
+	return row
+}
+
+// commonest returns the number that occurs most often, and the larger of two that tie.
+func commonest(numbers []int) (number, count int) {
+	counts := map[int]int{}
+	for _, n := range numbers {
+		if counts[n]++; counts[n] > count || counts[n] == count && n > number {
+			number, count = n, counts[n]
+		}
+	}
+	return number, count
+}
+
+// distinctNames trims the names, and numbers those that repeat: id, id_2. An empty name stays empty.
+func distinctNames(header []string) []string {
+	names, taken := make([]string, len(header)), map[string]int{}
+	for i, name := range header {
+		names[i] = strings.Clone(strings.TrimSpace(name))
+		taken[names[i]] = 0
+	}
+	for i, name := range names {
+		if taken[name]++; name == "" || taken[name] == 1 {
+			continue
+		}
+		for clash := true; clash; taken[name]++ {
+			names[i] = name + "_" + strconv.Itoa(taken[name])
+			_, clash = taken[names[i]]
+		}
+		taken[name]--
+		taken[names[i]] = 1
+	}
+	return names
+}
+
+// matchFirstFile returns the first file's fields, each from the cell that has its name in this one.
+func (l *loader) matchFirstFile(in *input, own []field) []field {
+	if l.first == nil {
+		l.first = own
+		return own
+	}
+	matched, used := slices.Clone(l.first), make([]bool, len(own))
+	for i := range matched {
+		matched[i].cell = -1
+	}
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		for i, f := range matched {
+			for cell := 0; cell < len(own) && matched[i].cell < 0; cell++ {
+				if !used[cell] && same(f.Name, own[cell].Name) {
+					matched[i].cell, used[cell] = cell, true
+				}
+			}
+		}
+	}
+	for cell, f := range own {
+		if !used[cell] && !l.picks.Known() {
+			in.notice(newField, 0, column.Excerpt(f.Name))
+		}
+	}
+	return matched
+}

@@ -1,0 +1,189 @@
+package load
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/format/jsonl"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// pathSteps cuts req.path or items[0].sku into keys and positions.
+func pathSteps(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
+}
+
+// follow returns the JSON text that a path leads to, or "". It works in scratch, which it returns for the next call.
+func follow(scratch []jsonl.Member, a *value.Arena, spelled string, steps []string) (string, []jsonl.Member) {
+	for _, step := range steps {
+		var ok bool
+		if scratch, ok = jsonl.Members(scratch[:0], a, spelled); !ok {
+			return "", scratch
+		}
+		at := indexOfKey(scratch, step)
+		if spelled[0] == '[' && isDigits(step) {
+			at, _ = strconv.Atoi(step)
+		}
+		if at < 0 || at >= len(scratch) {
+			return "", scratch
+		}
+		spelled = scratch[at].Value
+	}
+	return spelled, scratch
+}
+
+// indexOfKey returns the last member that has a key, which is the one that counts, or -1.
+func indexOfKey(members []jsonl.Member, key string) int {
+	for i, m := range slices.Backward(members) {
+		if m.Key == key {
+			return i
+		}
+	}
+	return -1
+}
+
+// readJSON returns the reading of cells that hold JSON text. An object or array stays that text unless a nested type is declared.
+func readJSON(t schema.Type) reading {
+	return func(ctx *column.Context, cells *column.Column) *column.Column {
+		if t.Kind.IsNested() {
+			r := jsonReader{arena: &ctx.Arena, untyped: schema.Auto}
+			out := ctx.New(t.Kind, cells.N)
+			for i, spelled := range cells.Strs {
+				var ok bool
+				if out.Vals[i], ok = r.value(spelled, t); !ok {
+					ctx.Bad(cells, i, cells.Value(i), column.Article(t.Kind))
+				}
+			}
+			return out
+		}
+		for i, spelled := range cells.Strs {
+			if spelled == "null" {
+				cells.SetNull(ctx, i)
+			} else {
+				cells.Strs[i] = jsonl.Text(&ctx.Arena, spelled)
+			}
+		}
+		return cells
+	}
+}
+
+// jsonReader makes values of declared types from JSON text.
+type jsonReader struct {
+	arena *value.Arena
+	// untyped is Bytearray under JsonLoader's rules, and Auto under pigload's.
+	untyped schema.Kind
+	stack   []jsonl.Member // the members of the containers that are being read
+}
+
+// value reports false if any part is unreadable, and leaves that part null.
+func (r *jsonReader) value(spelled string, t schema.Type) (value.Value, bool) {
+	if spelled == "" || spelled == "null" {
+		return value.Value{}, true
+	}
+	if !t.Kind.IsNested() {
+		return r.scalar(spelled, t)
+	}
+	base := len(r.stack)
+	defer func() { r.stack = r.stack[:base] }()
+	var ok bool
+	r.stack, ok = jsonl.Members(r.stack, r.arena, spelled)
+	switch members, array := r.stack[base:], spelled[0] == '['; {
+	case ok && t.Kind == schema.Tuple:
+		return r.tuple(members, t.Fields, !array && r.bindsByKey(members, t.Fields))
+	case ok && t.Kind == schema.Bag && array:
+		return r.bag(members, t.Fields)
+	case ok && t.Kind == schema.Map && !array:
+		return r.mapOf(members, t.Elem)
+	}
+	return value.Value{}, false
+}
+
+func (r *jsonReader) scalar(spelled string, t schema.Type) (value.Value, bool) {
+	text := jsonl.Text(r.arena, spelled)
+	if t.Kind.IsText() {
+		return value.Text(t.Kind, text), true
+	}
+	// JsonLoader takes no string for a number or a boolean.
+	if r.untyped == schema.Bytearray && spelled[0] == '"' && t.Kind <= schema.BigInteger {
+		return value.Value{}, false
+	}
+	return value.Cast(r.arena, value.Text(r.untyped, text), t)
+}
+
+// bindsByKey reports whether an object's keys are a tuple's names. Where they are not, JsonLoader goes by position.
+func (r *jsonReader) bindsByKey(members []jsonl.Member, fields schema.Schema) bool {
+	if !fields.Known() || fields[0].Name == "" {
+		return false
+	}
+	found, inPlace := 0, 0
+	for i, f := range fields {
+		if i < len(members) && members[i].Key == f.Name {
+			inPlace++
+		} else if indexOfKey(members, f.Name) >= 0 {
+			found++
+		}
+	}
+	found += inPlace
+	return inPlace < len(fields) && (r.untyped == schema.Auto || found == len(fields) || found == len(members))
+}
+
+func (r *jsonReader) tuple(members []jsonl.Member, fields schema.Schema, byKey bool) (value.Value, bool) {
+	width, whole := len(fields), true
+	if !fields.Known() {
+		width = len(members)
+	}
+	items := r.arena.Values(width)
+	clear(items)
+	for i := range items {
+		at := i
+		if byKey {
+			at = indexOfKey(members, fields[i].Name)
+		}
+		if at < 0 || at >= len(members) {
+			continue
+		}
+		var ok bool
+		items[i], ok = r.value(members[at].Value, fields.TypeAt(i, r.untyped))
+		if whole = whole && ok; !ok && r.untyped == schema.Bytearray {
+			break // JsonLoader gives up on the rest
+		}
+	}
+	return value.Tuple(items), whole
+}
+
+// bag makes a tuple of each object in an array. Any other element is the first field of one.
+func (r *jsonReader) bag(elements []jsonl.Member, fields schema.Schema) (value.Value, bool) {
+	tuples, whole := r.arena.Values(len(elements)), true
+	for i, element := range elements {
+		var ok bool
+		if first := element.Value[0]; first == '{' || first == '[' && len(fields) != 1 {
+			tuples[i], ok = r.value(element.Value, schema.TupleOf(fields))
+		} else {
+			tuples[i], ok = r.tuple(elements[i:i+1], fields, false)
+		}
+		whole = whole && ok
+	}
+	return value.Bag(tuples), whole
+}
+
+func (r *jsonReader) mapOf(members []jsonl.Member, elem *schema.Type) (value.Value, bool) {
+	t := schema.Of(schema.Auto)
+	if elem != nil {
+		t = *elem
+	} else if r.untyped == schema.Bytearray {
+		t.Kind = schema.Chararray
+	}
+	items, whole := r.arena.Values(2*len(members)), true
+	for i, m := range members {
+		spelled := m.Value
+		if t.Kind <= schema.BigInteger { // JsonStorage writes a map's numbers as strings
+			spelled = jsonl.Text(r.arena, spelled)
+		}
+		v, ok := r.value(spelled, t)
+		items[2*i], items[2*i+1], whole = value.Chararray(m.Key), v, whole && ok
+	}
+	return value.MapOfPairs(items), whole
+}

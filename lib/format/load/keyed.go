@@ -1,0 +1,236 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/format/csv"
+	"pigpipe/lib/format/jsonl"
+	"pigpipe/lib/format/logs"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+const (
+	// keySampleBytes is how much of the input is searched for keys when --as names none.
+	keySampleBytes = 4 << 20
+	// maxCells bounds the memory of a batch whose rows each have few of very many keys.
+	maxCells = 256 << 10
+)
+
+var lateKey = &column.Fault{
+	One:  "value is left out, as its key is not in the first rows (--as names the keys to read)",
+	Many: "values are left out, as their keys are not in the first rows (--as names the keys to read)",
+}
+
+var absentKey = &column.Fault{One: "field of --as is in no row", Many: "fields of --as are in no row"}
+
+// keyed reads a format whose lines name their own fields. Each key that is wanted has a cell.
+type keyed struct {
+	layout
+	members func(dst []jsonl.Member, a *value.Arena, line string) ([]jsonl.Member, bool)
+	misfit  *column.Fault
+	cells   map[string]int
+	paths   []pathCell
+	picked  bool          // keys that have no cell are not missed
+	keys    []string      // of the first lines
+	found   []atomic.Bool // for each field, whether any row had it
+}
+
+// pathCell is the cell of a name such as req.path. A line that has no key of that very name fills it from the cell of req.
+type pathCell struct {
+	cell, root int
+	steps      []string
+}
+
+// keyMemo remembers the cell of the key that was last seen in some position, since lines mostly repeat their keys.
+type keyMemo struct {
+	key  string
+	cell int
+}
+
+func objectMembers(dst []jsonl.Member, a *value.Arena, line string) ([]jsonl.Member, bool) {
+	if !strings.HasPrefix(line, "{") && !strings.HasPrefix(strings.TrimSpace(line), "{") {
+		return dst, false
+	}
+	return jsonl.Members(dst, a, line)
+}
+
+func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
+	k := &keyed{layout: layout{untyped: schema.Auto}, members: objectMembers, misfit: misfitOf(format), cells: map[string]int{}}
+	if format == "logfmt" {
+		k.members = logs.Logfmt
+	}
+	start := strings.TrimSpace(in.sample(headBytes))
+	switch {
+	case start == "":
+		return nil, nil
+	case format == "jsonl" && isJSONDocument(start):
+		return nil, fmt.Errorf("%s is one JSON document, not an object on each line: put jq -c '.[]' or jq -c . before pigload", in.Name)
+	case l.keyed != nil && *l.keyed.misfit == *k.misfit:
+		return l.keyed.decoder(), nil
+	}
+	wanted := l.declared()
+	k.picked = wanted.Known()
+	keys := k.firstKeys(in)
+	if !k.picked {
+		if keys == nil {
+			return nil, fmt.Errorf("%s has no %s line with a key in it; it starts with %s", in.Name, format, excerptOfLine(start))
+		}
+		wanted = (&layout{fields: untypedFields(keys)}).schema()
+	}
+	for _, f := range wanted {
+		key, read := f.Name, readLogfmt
+		if k.picked {
+			key = keyMeant(key, keys)
+		}
+		cell := k.cellOf(key)
+		if format == "jsonl" {
+			read = readJSON(f.Type)
+			if steps := pathSteps(key); k.picked && len(steps) > 1 {
+				k.paths = append(k.paths, pathCell{cell, k.cellOf(steps[0]), steps[1:]})
+			}
+		}
+		k.fields = append(k.fields, field{f, cell, read})
+	}
+	k.keys, k.found, l.keyed = keys, make([]atomic.Bool, len(wanted)), k
+	return k.decoder(), nil
+}
+
+func (k *keyed) decoder() *decoder {
+	return &decoder{schema: k.schema(), decode: k.decode, maxLines: maxCells/len(k.cells) + 1}
+}
+
+// firstKeys returns the keys of the first lines, in order of appearance.
+func (k *keyed) firstKeys(in *input) (keys []string) {
+	if k.picked {
+		return k.keysIn(in.text())
+	}
+	in.sample(keySampleBytes)
+	in.await(func() bool {
+		keys = k.keysIn(in.text())
+		return keys != nil || len(in.text()) >= keySampleBytes
+	})
+	return keys
+}
+
+func isJSONDocument(text string) bool {
+	line, _ := cutLine(text)
+	line = strings.TrimSpace(line)
+	return line == "{" || line == "[" || line[0] == '[' && strings.HasPrefix(strings.TrimSpace(line[1:]), "{")
+}
+
+func (k *keyed) keysIn(text string) (keys []string) {
+	var arena value.Arena
+	var members []jsonl.Member
+	seen := map[string]bool{}
+	for text != "" {
+		var line string
+		var ok bool
+		line, text = cutLine(text)
+		members, ok = k.members(members[:0], &arena, line)
+		for i, m := range members {
+			if ok && (i >= len(keys) || keys[i] != m.Key) && !seen[m.Key] {
+				key := strings.Clone(m.Key)
+				keys, seen[key] = append(keys, key), true
+			}
+		}
+	}
+	return keys
+}
+
+// keyMeant returns the key that a name in --as stands for: itself, or else one in another letter case.
+func keyMeant(name string, keys []string) string {
+	if at := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, name) }); at >= 0 && !slices.Contains(keys, name) {
+		return keys[at]
+	}
+	return name
+}
+
+func (k *keyed) cellOf(key string) int {
+	if _, found := k.cells[key]; !found {
+		k.cells[key] = len(k.cells)
+	}
+	return k.cells[key]
+}
+
+func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
+	records, width := k.records(ctx), len(k.cells)
+	var members []jsonl.Member
+	var memos []keyMemo
+	for rest := b.text; rest != ""; {
+		offset := len(b.text) - len(rest)
+		var line string
+		var ok bool
+		line, rest = cutLine(rest)
+		if members, ok = k.members(members[:0], &ctx.Arena, line); !ok {
+			countMisfit(ctx, k.misfit, b, offset, line)
+			continue
+		}
+		records.Fields = append(records.Fields, make([]string, width)...)
+		cells := records.Fields[len(records.Fields)-width:]
+		for i, m := range members {
+			if i == len(memos) {
+				memos = append(memos, k.memoOf(m.Key))
+			} else if memos[i].key != m.Key {
+				memos[i] = k.memoOf(m.Key)
+			}
+			if cell := memos[i].cell; cell >= 0 {
+				cells[cell] = m.Value
+			} else if !k.picked {
+				ctx.Count(lateKey, b, offset, func() string { return "key " + column.Excerpt(m.Key) })
+			}
+		}
+		for _, path := range k.paths {
+			if cells[path.cell] == "" {
+				cells[path.cell], members = follow(members, &ctx.Arena, cells[path.root], path.steps)
+			}
+		}
+		records.End(offset)
+	}
+	k.noteFound(records)
+	return k.batch(b, records), nil
+}
+
+func (k *keyed) memoOf(key string) keyMemo {
+	if cell, found := k.cells[key]; found {
+		return keyMemo{key, cell}
+	}
+	return keyMemo{key, -1}
+}
+
+func readLogfmt(ctx *column.Context, cells *column.Column) *column.Column {
+	for i, spelled := range cells.Strs {
+		cells.Strs[i] = jsonl.Text(&ctx.Arena, spelled)
+	}
+	return cells
+}
+
+// noteFound marks the fields that some row has. Mostly the first row settles it.
+func (k *keyed) noteFound(records *csv.Records) {
+	for i, f := range k.fields {
+		for row := 0; row < records.Len() && !k.found[i].Load(); row++ {
+			if records.Record(row)[f.cell] != "" {
+				k.found[i].Store(true)
+			}
+		}
+	}
+}
+
+// countAbsent counts the names in --as that no row had.
+func (k *keyed) countAbsent(ctx *column.Context) {
+	for i, f := range k.fields {
+		if !k.picked || k.found[i].Load() || slices.Contains(k.keys, f.Name) {
+			continue
+		}
+		ctx.Count(absentKey, nil, i, func() string {
+			if k.keys == nil {
+				return f.Name
+			}
+			return fmt.Sprintf("%s (the nearest key is %s)", f.Name, column.Excerpt(schema.Nearest(f.Name, k.keys)))
+		})
+	}
+}

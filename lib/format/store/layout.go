@@ -1,0 +1,185 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"math"
+	"strings"
+
+	"pigpipe/lib/number"
+)
+
+// maxPadding keeps one huge value from widening every row.
+const maxPadding = 200
+
+// A painter writes the rows of a page. The header, which may have no row, goes above the first page only.
+type painter func(w *bufio.Writer, header, page *grid) error
+
+// layout is the width and alignment of each column. Columns only grow, so later pages line up if they can.
+type layout struct {
+	widths []int
+	wordy  []bool // the column holds more than numbers, and is aligned left
+}
+
+func (l *layout) fit(header, page *grid) {
+	for _, g := range []*grid{header, page} {
+		for row := range g.ends {
+			for i, c := range g.row(row) {
+				if i == len(l.widths) {
+					l.widths, l.wordy = append(l.widths, 0), append(l.wordy, false)
+				}
+				l.widths[i] = max(l.widths[i], min(int(c.width), maxPadding))
+				l.wordy[i] = l.wordy[i] || g == page && c.width > 0 && !c.numeric
+			}
+		}
+	}
+}
+
+// appendRow pads every column, also those that the row lacks.
+func (l *layout) appendRow(dst []byte, g *grid, row []cell, separator string) []byte {
+	for i, width := range l.widths {
+		var c cell
+		if i < len(row) {
+			c = row[i]
+		}
+		if i > 0 {
+			dst = append(dst, separator...)
+		}
+		if padding := width - int(c.width); l.wordy[i] {
+			dst = appendRepeat(append(dst, g.textOf(c)...), " ", padding)
+		} else {
+			dst = append(appendRepeat(dst, " ", padding), g.textOf(c)...)
+		}
+	}
+	return dst
+}
+
+func appendRepeat(dst []byte, piece string, n int) []byte {
+	if len(piece) == 1 {
+		for range n {
+			dst = append(dst, piece[0])
+		}
+		return dst
+	}
+	for range n {
+		dst = append(dst, piece...)
+	}
+	return dst
+}
+
+// writeLine leaves its error in w, for Flush to return.
+func writeLine(w *bufio.Writer, line []byte) {
+	_, _ = w.Write(append(bytes.TrimRight(line, " "), '\n'))
+}
+
+func tablePainter() painter {
+	var l layout
+	return func(w *bufio.Writer, header, page *grid) error {
+		l.fit(header, page)
+		for _, g := range []*grid{header, page} {
+			for row := range g.ends {
+				writeLine(w, l.appendRow(w.AvailableBuffer(), g, g.row(row), "  "))
+			}
+		}
+		return nil
+	}
+}
+
+// markdownPainter always starts with a header, even an empty one, since a table is none without it.
+func markdownPainter(started bool) painter {
+	var l layout
+	line := func(w *bufio.Writer, g *grid, row []cell) {
+		writeLine(w, append(l.appendRow(append(w.AvailableBuffer(), "| "...), g, row, " | "), " |"...))
+	}
+	return func(w *bufio.Writer, header, page *grid) error {
+		if l.fit(header, page); !started && len(l.widths) > 0 {
+			rule := []byte("|")
+			for i := range l.widths {
+				l.widths[i] = max(l.widths[i], len("---"))
+				end := ": |"
+				if l.wordy[i] || len(page.ends) == 0 {
+					end = "- |"
+				}
+				rule = append(appendRepeat(append(rule, ' '), "-", l.widths[i]-1), end...)
+			}
+			line(w, header, header.cells)
+			writeLine(w, rule)
+			started = true
+		}
+		for row := range page.ends {
+			line(w, page, page.row(row))
+		}
+		return nil
+	}
+}
+
+// barsPainter draws each page as a chart of its last numeric column, to a scale of its own.
+func barsPainter(columns int) painter {
+	const shortest = 10
+	started := false
+	return func(w *bufio.Writer, _, page *grid) error {
+		if len(page.ends) == 0 {
+			return nil
+		}
+		var l layout
+		l.fit(&grid{}, page)
+		field := l.barField(page)
+		if field < 0 {
+			return errors.New("bars needs a field of numbers, as from: piggroup KEY -g 'group, COUNT(*)'")
+		}
+		room, largest := columns-1, math.SmallestNonzeroFloat64
+		for _, width := range l.widths {
+			room -= width + 2
+		}
+		for row := range page.ends {
+			largest = max(largest, math.Abs(page.amount(row, field)))
+		}
+		if started {
+			writeLine(w, nil)
+		}
+		started = true
+		for row := range page.ends {
+			line := append(l.appendRow(w.AvailableBuffer(), page, page.row(row), "  "), "  "...)
+			writeLine(w, appendBar(line, page.amount(row, field)/largest*float64(max(room, shortest))))
+		}
+		return nil
+	}
+}
+
+// barField returns the last column that is empty or holds any number, or -1.
+func (l *layout) barField(page *grid) int {
+	field := -1
+	for i, wordy := range l.wordy {
+		if !wordy {
+			field = i
+		}
+	}
+	for row := range page.ends {
+		for i, c := range page.row(row) {
+			if c.numeric {
+				field = max(field, i)
+			}
+		}
+	}
+	return field
+}
+
+// amount returns the number in a cell, or 0.
+func (g *grid) amount(row, field int) float64 {
+	cells := g.row(row)
+	if field >= len(cells) || !cells[field].numeric {
+		return 0
+	}
+	amount, _ := number.ParseDouble(strings.TrimSpace(g.textOf(cells[field])))
+	return max(-math.MaxFloat64, min(amount, math.MaxFloat64))
+}
+
+// appendBar draws a length to an eighth of a column, and shades a negative one. Only zero draws nothing.
+func appendBar(dst []byte, length float64) []byte {
+	if length < 0 {
+		return appendRepeat(dst, "░", max(1, int(math.Round(-length))))
+	}
+	eighths := int(math.Ceil(length * 8))
+	return append(appendRepeat(dst, "█", eighths/8), [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]...)
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/format"
+	"pigpipe/lib/format/binstorage"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
+)
+
+// runUsing is a script's STORE. The folder is the driver's, which hides it until the whole script has succeeded.
+func (j *job) runUsing() error {
+	spec, err := syntax.ParseFuncSpec(j.String("using"), syntax.Script)
+	if err != nil {
+		return err
+	}
+	storage, err := format.Storer(spec.Name, spec.Args)
+	if err == nil {
+		err = storage.Check(j.schema)
+	}
+	if err != nil {
+		return command.Usagef("%w", err)
+	}
+	write := func() error { return j.writeAs(storage) }
+	switch folder := j.String("into"); {
+	case storage.Class == format.MultiStorage && folder == "":
+		return command.Usagef("MultiStorage writes into a folder, not to standard output")
+	case storage.Class == format.MultiStorage:
+		files := newMultiFiles(storage, folder)
+		j.out.Emit = func(w *stream.Worker, b *column.Batch) error {
+			tuples := b.Tuples(w.Context, j.schema)
+			return w.InOrder(func() error { return files.add(w.Context, tuples) })
+		}
+		return cmp.Or(j.in.Each(j.out.Write), files.flush())
+	case folder == "":
+		return write()
+	default:
+		part := filepath.Join(folder, j.String("part"))
+		return cmp.Or(writeFile(part, os.O_EXCL, j.into(part, write)), storage.WriteSideFiles(folder, j.schema))
+	}
+}
+
+func (j *job) writeAs(storage *format.Storage) error {
+	switch storage.Class {
+	case format.JSONStorage:
+		j.encodeWith(jsonRows(j.schema, true))
+	case format.BinStorage:
+		j.encodeWith(func(_ *column.Context, dst []byte, fields []value.Value) []byte {
+			return binstorage.Append(dst, value.Tuple(fields))
+		})
+	case format.CSVExcelStorage:
+		if j.encodeWith(excelRows(storage)); storage.WriteHeader {
+			header := joinedRows(storage.Delimiter, value.AppendPig).header(nil, labels(pigNames(j.schema)))
+			j.Pool.Sink = &headedWriter{j.Pool.Sink, header}
+		}
+	default:
+		j.out.Encoder.Form, j.out.Encoder.Delimiter = stream.PigText, storage.Delimiter
+	}
+	return j.in.Each(j.out.Write)
+}
+
+// headedWriter writes its header only if rows follow, as CSVExcelStorage does.
+type headedWriter struct {
+	io.Writer
+	header []byte
+}
+
+func (w *headedWriter) Write(rows []byte) (int, error) {
+	if len(w.header) > 0 {
+		if _, err := w.Writer.Write(w.header); err != nil {
+			return 0, err
+		}
+		w.header = nil
+	}
+	return w.Writer.Write(rows)
+}
