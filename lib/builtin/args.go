@@ -113,11 +113,12 @@ func (a *Args) fail(err error) {
 }
 
 // unreadable counts argument i of the row at hand for the closing warning, as not being a wanted thing.
+// An empty field is no fault.
 func (a *Args) unreadable(i int, wanted string) {
 	if constant := a.call.Consts[i]; constant != nil {
 		a.Bad(&column.Column{}, a.row, *constant, wanted)
-	} else {
-		a.Bad(a.columns[i], a.row, a.columns[i].Value(a.row), wanted)
+	} else if c := a.columns[i]; !c.IsNull(a.row) {
+		a.Bad(c, a.row, c.Value(a.row), wanted)
 	}
 }
 

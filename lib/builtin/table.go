@@ -32,6 +32,8 @@ var table = sync.OnceValue(func() []Func {
 	return slices.Concat(
 		stringFuncs(),
 		regexFuncs(),
+		quantityFuncs(),
+		networkFuncs(),
 	)
 })
 

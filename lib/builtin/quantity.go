@@ -1,0 +1,136 @@
+package builtin
+
+import (
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"pigpipe/lib/number"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+func quantityFuncs() []Func {
+	return []Func{{
+		Name: "NUMBER", Params: "text",
+		Help:    "The first number in the text, without its unit, currency sign or thousands commas. In a script it is a double.",
+		Example: `NUMBER("$1,234.50")`, Result: "1234.5",
+		Forms: forms(lift1(firstNumber).takes(schema.Any).refinedBy(refineNumber)),
+	}, {
+		Name: "BYTES", Params: "text",
+		Help:    "The bytes in a size. As in coreutils, K, M, G, T, P and E, or KiB and so on, count in 1024s, and KB and so on in 1000s.",
+		Example: `BYTES("1.5G")`, Result: "1610612736",
+		Forms: forms(lift1(byteCount).takes(schema.Any).refinedBy(takeAsText)),
+	}}
+}
+
+func refineNumber(call *Call, form *Form) error {
+	if call.Settings.Pig {
+		*form = lift1(func(a *Args, s string) (float64, bool) {
+			n, ok := firstNumber(a, s)
+			return n.float(), ok
+		})
+	}
+	return takeAsText(call, form)
+}
+
+func (n autoNumber) float() float64 {
+	if n.Kind == schema.Long {
+		return float64(n.Int64())
+	}
+	return n.Float64()
+}
+
+func firstNumber(a *Args, s string) (autoNumber, bool) {
+	start := 0
+	for start < len(s) && !isDigitAt(s, start) {
+		start++
+	}
+	if start > 0 && s[start-1] == '.' && !endsInLetter(s[:start-1]) {
+		start--
+	}
+	n, rest, ok := cutQuantity(a, s[start:], endsInMinus(s[:start]))
+	// 1,5 has a decimal comma and 10.0.0.1 is no number, so their first digits would mislead.
+	if ok = ok && (!isDigitAt(rest, 1) || rest[0] != ',' && rest[0] != '.'); !ok {
+		a.unreadable(0, "a number")
+	}
+	return n, ok
+}
+
+func isDigitAt(s string, i int) bool { return i < len(s) && s[i]-'0' <= 9 }
+
+func skipDigits(s string, i int) int {
+	for isDigitAt(s, i) {
+		i++
+	}
+	return i
+}
+
+func endsInLetter(s string) bool {
+	last, _ := utf8.DecodeLastRuneInString(s)
+	return unicode.IsLetter(last)
+}
+
+// endsInMinus is true of "-" and "-$", but not of the hyphen in "node-".
+func endsInMinus(s string) bool {
+	s = strings.TrimRightFunc(s, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+	last, width := utf8.DecodeLastRuneInString(s)
+	return (last == '-' || last == '−') && !endsInLetter(s[:len(s)-width])
+}
+
+// cutQuantity reads the unsigned number that s starts with, which may have commas between its thousands.
+func cutQuantity(a *Args, s string, negative bool) (n autoNumber, rest string, ok bool) {
+	text := a.Scratch()
+	if negative {
+		text = append(text, '-')
+	}
+	end := skipDigits(s, 0)
+	for end > 0 && strings.HasPrefix(s[end:], ",") && skipDigits(s, end+1) == end+4 {
+		text, s, end = append(text, s[:end]...), s[end+1:], 3
+	}
+	if isDigitAt(s, end+1) && s[end] == '.' {
+		end = skipDigits(s, end+1)
+	}
+	if end+1 < len(s) && s[end]|0x20 == 'e' {
+		if digits := len(s) - len(strings.TrimPrefix(strings.TrimPrefix(s[end+1:], "+"), "-")); isDigitAt(s, digits) {
+			end = skipDigits(s, digits)
+		}
+	}
+	whole, fraction, class := number.ParseAuto(value.View(append(text, s[:end]...)))
+	if class == number.Real {
+		return autoNumber{value.Fraction(schema.Real, fraction)}, s[end:], true
+	}
+	return autoNumber{value.Long(whole)}, s[end:], class == number.Whole
+}
+
+func byteCount(a *Args, s string) (int64, bool) {
+	digits, negative := strings.CutPrefix(trim(s), "-")
+	n, unit, ok := cutQuantity(a, digits, negative)
+	scale := unitBytes(trim(unit))
+	size := math.Round(n.float() * float64(scale))
+	switch {
+	case !ok || scale == 0 || math.Abs(size) >= 1<<63:
+		a.unreadable(0, "a size such as 1.5G")
+		return 0, false
+	case n.Kind == schema.Long:
+		return n.Int64() * scale, true
+	}
+	return int64(size), true
+}
+
+// unitBytes returns 0 for an unknown unit.
+func unitBytes(unit string) int64 {
+	if unit == "" || strings.EqualFold(unit, "B") || strings.EqualFold(unit, "byte") || strings.EqualFold(unit, "bytes") {
+		return 1
+	}
+	power := strings.IndexByte("kmgtpe", unit[0]|0x20) + 1
+	switch suffix := unit[1:]; {
+	case power == 0:
+	case suffix == "" || strings.EqualFold(suffix, "i") || strings.EqualFold(suffix, "iB"):
+		return 1 << (10 * power)
+	case strings.EqualFold(suffix, "B"):
+		return int64(math.Pow10(3 * power))
+	}
+	return 0
+}

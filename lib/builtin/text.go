@@ -1,0 +1,120 @@
+package builtin
+
+import (
+	"encoding/binary"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
+	"pigpipe/lib/value"
+)
+
+// Java counts text in UTF-16 units, so a rune past U+FFFF counts twice. An invalid byte counts once.
+
+const (
+	eachByte    = 0x0101010101010101
+	eachHighBit = 0x8080808080808080
+)
+
+// loadWord returns the first eight bytes of s, the first one lowest.
+func loadWord(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// shortWord is loadWord for fewer than eight bytes, which it pads with zeros. Its loads
+// overlap, so that lengths from 1 to 3 and from 4 to 7 each take the same branches.
+func shortWord(s string) uint64 {
+	load4 := func(s string) uint64 { return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 }
+	switch n := uint(len(s)); {
+	case n >= 4:
+		return load4(s) | load4(s[n-4:])<<(8*(n-4)&63)
+	case n > 0:
+		return uint64(s[0]) | uint64(s[n/2])<<(8*(n/2)&63) | uint64(s[n-1])<<(8*(n-1)&63)
+	}
+	return 0
+}
+
+// bytesBetween sets the high bit of each byte of word that is from low to high, which are ASCII.
+func bytesBetween(word uint64, low, high byte) uint64 {
+	ascii := word &^ eachHighBit
+	return (ascii + eachByte*uint64(0x80-low)) &^ (ascii + eachByte*uint64(0x7f-high)) &^ word & eachHighBit
+}
+
+func isASCII(s string) bool {
+	if len(s) < 8 {
+		return shortWord(s)&eachHighBit == 0
+	}
+	all := loadWord(s[len(s)-8:])
+	for ; len(s) > 8; s = s[8:] {
+		all |= loadWord(s)
+	}
+	return all&eachHighBit == 0
+}
+
+// utf16Len is Java's String.length.
+func utf16Len(s string) int {
+	if isASCII(s) {
+		return len(s)
+	}
+	units := 0
+	for _, r := range s {
+		units += utf16.RuneLen(r)
+	}
+	return units
+}
+
+// unitsBefore turns a byte offset into Java's index. It leaves -1 as it is.
+func unitsBefore(s string, offset int) int32 {
+	if offset < 0 {
+		return -1
+	}
+	return int32(utf16Len(s[:offset]))
+}
+
+// unitOffset turns Java's index into a byte offset, at most len(s).
+// If the index cuts a surrogate pair, the offset is that after the pair.
+func unitOffset(s string, units int) (offset int, cuts bool) {
+	if offset = min(units, len(s)); isASCII(s[:offset]) {
+		return offset, false
+	}
+	for offset = 0; units > 0 && offset < len(s); {
+		r, width := utf8.DecodeRuneInString(s[offset:])
+		units, offset = units-utf16.RuneLen(r), offset+width
+	}
+	return offset, units < 0
+}
+
+func upper(a *Args, s string) (string, bool) { return changeCase(a, s, 'a', cases.Upper), true }
+
+func lower(a *Args, s string) (string, bool) { return changeCase(a, s, 'A', cases.Lower), true }
+
+// changeCase flips the 26 letters from first, eight bytes at a time. Text beyond ASCII goes
+// to a caser, which like Java knows that ß is SS and that a word ends in ς.
+func changeCase(a *Args, s string, first byte, newCaser func(language.Tag, ...cases.Option) cases.Caser) string {
+	flip := func(word uint64) uint64 { return word ^ bytesBetween(word, first, first+25)>>2 }
+	out := a.Buffer(max(len(s), 8))
+	var all uint64
+	if len(s) < 8 {
+		all = shortWord(s)
+		binary.LittleEndian.PutUint64(out, flip(all))
+	}
+	for i := 0; len(s) >= 8 && i < len(s); i += 8 {
+		at := min(i, len(s)-8)
+		word := loadWord(s[at:])
+		binary.LittleEndian.PutUint64(out[at:], flip(word))
+		all |= word
+	}
+	if all&eachHighBit == 0 {
+		return value.View(out[:len(s)])
+	}
+	caser, made := a.State.(cases.Caser)
+	if !made {
+		caser = newCaser(language.Und)
+		a.State = caser
+	}
+	return caser.String(s)
+}

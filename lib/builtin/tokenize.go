@@ -1,0 +1,107 @@
+package builtin
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+func tokenizeForms() []Form {
+	atDefaults := func(a *Args, s string) (value.Value, bool) {
+		d := state[*delimiters](a)
+		if *d == nil {
+			*d = newDelimiters(` ",()*`)
+		}
+		return tokenize(a, s, *d)
+	}
+	return forms(lift1(atDefaults).refinedBy(refineTokenize), lift2(tokenize).refinedBy(refineTokenize))
+}
+
+func refineTokenize(call *Call, form *Form) error {
+	token := schema.Field{Name: "token", Type: schema.Of(tokenKind(call))}
+	form.Result.Type = schema.BagOf(schema.Schema{token})
+	form.Result.TupleName = "tuple_of_tokens"
+	if call.Settings.Pig {
+		form.Result.Name = "bag_of_tokenTuples_from_" + cmp.Or(call.Args[0].Name, "null")
+	}
+	return nil
+}
+
+func tokenKind(call *Call) schema.Kind {
+	if call.Args[0].Kind == schema.Auto {
+		return schema.Auto
+	}
+	return schema.Chararray
+}
+
+// delimiters is a set of characters that end words.
+type delimiters struct {
+	text      string
+	isASCII   bool
+	has       [256]bool
+	low, high byte
+	words     []string
+}
+
+func (*delimiters) prepare(_ *Call, text string) (*delimiters, error) {
+	return newDelimiters(text), nil
+}
+
+func newDelimiters(text string) *delimiters {
+	d := &delimiters{text: text, isASCII: isASCII(text), low: 0x7f}
+	for _, c := range []byte(text) {
+		d.has[c], d.low, d.high = true, min(d.low, c), max(d.high, c)
+	}
+	return d
+}
+
+// appendWords finds the bytes that may be delimiters without a branch on each, which costs
+// a third of what a byte loop does.
+func (d *delimiters) appendWords(words []string, s string) []string {
+	if !d.isASCII {
+		return slices.AppendSeq(words, strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(d.text, r) }))
+	}
+	start := 0
+	for base := 0; base < len(s); base += 64 {
+		for mask := d.candidates(s, base); mask != 0; mask &= mask - 1 {
+			if at := base + bits.TrailingZeros64(mask); d.has[s[at]] {
+				if at > start {
+					words = append(words, s[start:at])
+				}
+				start = at + 1
+			}
+		}
+	}
+	if start < len(s) {
+		words = append(words, s[start:])
+	}
+	return words
+}
+
+// candidates returns a bit for each of up to 64 bytes of s from base: whether it is from low to high.
+func (d *delimiters) candidates(s string, base int) uint64 {
+	low, high := d.low, d.high
+	pack := func(word uint64) uint64 { return bytesBetween(word, low, high) >> 7 * 0x0102040810204080 >> 56 }
+	if len(s) < 8 {
+		return pack(shortWord(s)) & (1<<len(s) - 1)
+	}
+	var mask uint64
+	at, end := base, min(base+64, len(s))
+	for ; at+8 < end; at += 8 {
+		mask |= pack(loadWord(s[at:])) << ((at - base) & 63)
+	}
+	return mask | pack(loadWord(s[end-8:]))>>((at+8-end)&63)<<((at-base)&63)
+}
+
+func tokenize(a *Args, s string, d *delimiters) (value.Value, bool) {
+	d.words = d.appendWords(d.words[:0], s)
+	kind, fields, tuples := tokenKind(a.call), a.Values(len(d.words)), a.Values(len(d.words))
+	for i, word := range d.words {
+		fields[i], tuples[i] = value.Text(kind, word), value.Tuple(fields[i:i+1])
+	}
+	return value.Bag(tuples), true
+}
