@@ -1,0 +1,75 @@
+// Package pigsort holds the operators that order rows: sort, top-k and rank.
+package pigsort
+
+import (
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/key"
+	"pigpipe/lib/spill"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// order is a compiled list of sort keys.
+type order struct {
+	keys    []*expr.Expr
+	parts   []key.Part
+	encoder *key.Encoder
+}
+
+func compileOrder(call *command.Call, keys []syntax.SortKey, in *command.Input) (*order, error) {
+	o := &order{}
+	for _, k := range keys {
+		expanded, err := call.Env.Keys([]syntax.Expr{k.X}, in.Schema)
+		if err != nil {
+			return nil, err
+		}
+		for _, x := range expanded {
+			o.keys, o.parts = append(o.keys, x), append(o.parts, key.Part{Type: x.Field.Type, Desc: k.Desc})
+		}
+	}
+	o.encoder = key.New(o.parts...)
+	return o, nil
+}
+
+// parseKeys refuses a constant key, which orders nothing: whoever writes 2 means a field, as in sort -k or SQL.
+func parseKeys(text string, dialect syntax.Dialect) ([]syntax.SortKey, error) {
+	keys, err := syntax.ParseSortKeys(text, dialect)
+	for _, k := range keys {
+		if _, ok := k.X.(*syntax.Literal); ok {
+			return nil, syntax.Errorf(k.X.Position(), "a constant orders nothing; name a field, or count from $0 for the first")
+		}
+	}
+	return keys, err
+}
+
+// packer turns rows into the payloads of sorted records.
+type packer func(ctx *column.Context, b *column.Batch) []string
+
+func newSorter(call *command.Call, memory int) *spill.Sorter {
+	return spill.NewSorter(spill.Options{Memory: memory, Workers: len(call.Pool.Workers), Dir: call.TmpDir})
+}
+
+// addAll puts every row of the input into the sorter.
+func (o *order) addAll(in *command.Input, pack packer, sorter *spill.Sorter) error {
+	return in.Each(func(w *stream.Worker, b *column.Batch) error {
+		keys := o.encoder.Encode(w.Context, expr.EvalAll(w.Context, o.keys, b))
+		return sorter.Add(w.ID, keys, pack(w.Context, b), w.Positions(b.N))
+	})
+}
+
+// readSorted passes the sorter's records to visit, a task for each partition. What visit writes comes out in order.
+func readSorted(call *command.Call, sorter *spill.Sorter, visit func(*stream.Worker, *spill.Batch) error) error {
+	partitions, err := sorter.Finish()
+	if err != nil {
+		return err
+	}
+	return call.Pool.Each(partitions, func(w *stream.Worker, partition int) error {
+		w.KeepTurn = true // a partition has several batches
+		return sorter.Read(w.ID, partition, func(b *spill.Batch) error {
+			defer w.Release(w.Mark())
+			return visit(w, b)
+		})
+	})
+}

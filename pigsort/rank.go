@@ -1,0 +1,142 @@
+package pigsort
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/spill"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// Rank is RANK.
+var Rank = command.Definition{
+	Name:    "pigrank",
+	Summary: "put each row's rank in front of it",
+	Usage:   "['KEY [DESC], ...'] [FILE...]",
+	Description: "With keys, the rows come in pigsort's order, and equal keys share a rank: 1, 2, 2, 4. " +
+		"Without, the rows are numbered from 1 as they arrive. " +
+		"The first argument is taken for a file if it names one; --by leaves no doubt.",
+	Examples: []command.Example{
+		{Comment: "number the rows", Command: "pigrank -H requests.tsv"},
+		{Comment: "the three longest times, with all their ties", Command: "pigrank -H --dense 'ms DESC' --having 'rank <= 3' requests.tsv"},
+	},
+	Flags: []cli.Flag{
+		&cli.BoolFlag{Name: "dense", Usage: "leave no gap after a tie: 1, 2, 2, 3"},
+		&cli.StringFlag{Name: "by", Usage: "rank by `KEYS`, and take every argument for a file"},
+		command.Repeated("alias", "call the new field rank_`NAME`, not rank"),
+	},
+	Run: rank,
+}
+
+func rank(call *command.Call) error {
+	keys, err := rankKeys(call)
+	if err != nil {
+		return err
+	}
+	in, err := call.Input()
+	if err != nil {
+		return err
+	}
+	order, err := compileOrder(call, keys, in)
+	if err != nil {
+		return err
+	}
+	name := "rank"
+	if in.Alias != "" {
+		name += "_" + in.Alias
+	}
+	out, err := call.Output(schema.Ranked(name, in.Schema))
+	if err != nil {
+		return err
+	}
+	if keys == nil {
+		return numberRows(in, newRankWriter(in, out))
+	}
+	return rankSorted(call, in, order, newRankWriter(in, out))
+}
+
+func rankKeys(call *command.Call) ([]syntax.SortKey, error) {
+	switch {
+	case call.IsSet("by"):
+		return command.Parse(call, call.String("by"), parseKeys)
+	case call.Pig || len(call.Operands) == 0 || meansFile(call.Operands[0]):
+		return nil, nil
+	}
+	return command.ParseArgument(call, "KEY", parseKeys)
+}
+
+// meansFile tells a file from keys. What is plainly a file's name counts even if it is missing, so that the error says so.
+func meansFile(operand string) bool {
+	if info, err := os.Stat(operand); operand == "-" || err == nil && !info.IsDir() {
+		return true
+	}
+	extension := filepath.Ext(stream.WithoutCompression(operand))
+	return !strings.HasPrefix(operand, "@") && slices.Contains([]string{".tsv", ".csv", ".txt", ".log"}, extension)
+}
+
+func numberRows(in *command.Input, out *rankWriter) error {
+	var rows int64
+	return in.Each(func(w *stream.Worker, b *column.Batch) error {
+		var before int64
+		err := w.InOrder(func() error {
+			before, rows = rows, rows+int64(b.N)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		ranks := w.Ints(b.N)
+		for i := range ranks {
+			ranks[i] = before + int64(i) + 1
+		}
+		return out.write(w, ranks, b)
+	})
+}
+
+func rankSorted(call *command.Call, in *command.Input, order *order, out *rankWriter) error {
+	sorter := newSorter(call, call.Memory)
+	defer sorter.Close()
+	if err := order.addAll(in, out.pack, sorter); err != nil {
+		return err
+	}
+	counter := rankCounter{dense: call.Bool("dense")}
+	return readSorted(call, sorter, func(w *stream.Worker, b *spill.Batch) error {
+		ranks := w.Ints(len(b.Keys))
+		err := w.InOrder(func() error {
+			counter.assign(b.Keys, ranks)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return out.writePacked(w, ranks, b.Payloads)
+	})
+}
+
+// rankCounter gives ranks to keys that come in order.
+type rankCounter struct {
+	dense      bool
+	rows, rank int64
+	lastKey    string
+}
+
+func (c *rankCounter) assign(keys []string, ranks []int64) {
+	previous := c.lastKey // no key is empty, so the first differs
+	for i, key := range keys {
+		if c.rows++; key != previous {
+			if c.rank++; !c.dense {
+				c.rank = c.rows
+			}
+		}
+		ranks[i], previous = c.rank, key
+	}
+	c.lastKey = strings.Clone(previous)
+}

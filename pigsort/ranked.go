@@ -1,0 +1,69 @@
+package pigsort
+
+import (
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/number"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+)
+
+// rankWriter writes rows behind their ranks.
+type rankWriter struct {
+	out     *command.Output
+	storage *stream.Layout
+	pack    packer
+	// spelled says that pack gives the rows' final text, before which a rank only has to be put.
+	spelled bool
+}
+
+func newRankWriter(in *command.Input, out *command.Output) *rankWriter {
+	// Without a schema, only a plain stream lacks rows of no fields, and needs no type with the rank.
+	if out.Direct() && (in.Schema.Known() || out.Encoder.Form == stream.Plain) {
+		rest := *out.Encoder
+		rest.Schema = in.Schema
+		return &rankWriter{out: out, pack: rest.Lines, spelled: true}
+	}
+	storage := in.Storage()
+	return &rankWriter{out: out, storage: storage, pack: storage.Encoder().Lines}
+}
+
+func (r *rankWriter) write(w *stream.Worker, ranks []int64, b *column.Batch) error {
+	if r.spelled {
+		return r.writePacked(w, ranks, r.pack(w.Context, b))
+	}
+	first := w.Header(column.Column{Kind: schema.Long, N: b.N, Ints: ranks})
+	return r.out.Write(w, column.NewBatch(rankedRows{first, b}, b.N))
+}
+
+func (r *rankWriter) writePacked(w *stream.Worker, ranks []int64, rows []string) error {
+	if !r.spelled {
+		return r.write(w, ranks, r.storage.Unpack(w.Context, rows))
+	}
+	cells := w.Strs(len(ranks))
+	for i, rank := range ranks {
+		cells[i] = w.Keep(number.AppendInt(w.Scratch(), rank))
+	}
+	return r.out.WriteLines(w, cells, rows)
+}
+
+// rankedRows is a column.Source of a rank and then a row of any width.
+type rankedRows struct {
+	ranks *column.Column
+	rest  *column.Batch
+}
+
+func (r rankedRows) Field(ctx *column.Context, i int, rows []int32) *column.Column {
+	if i == 0 {
+		return r.ranks.Gather(ctx, rows)
+	}
+	return r.rest.Select(ctx, rows).Column(ctx, i-1)
+}
+
+func (r rankedRows) Widths(ctx *column.Context, rows []int32) []int32 {
+	widths := ctx.Rows(column.Count(rows, r.rest.N))
+	for i, width := range r.rest.Select(ctx, rows).Widths(ctx) {
+		widths[i] = width + 1
+	}
+	return widths
+}

@@ -1,0 +1,103 @@
+package pigsort
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/spill"
+	"pigpipe/lib/stream"
+)
+
+// Sort is ORDER, and with a limit also the LIMIT after it.
+var Sort = command.Definition{
+	Name:    "pigsort",
+	Summary: "put rows in order",
+	Usage:   "'KEY [DESC], ...' [FILE...]",
+	Description: "A key is any expression. Null is lowest; in a field without a type, numbers come next, by value, " +
+		"and then text, by bytes. Rows with equal keys keep their order. Input larger than --memory is sorted on disk.",
+	Examples: []command.Example{
+		{Comment: "by host, and the slowest first within each", Command: "pigsort -H 'host, ms DESC' requests.tsv"},
+		{Comment: "the three largest responses", Command: "pigsort -w --limit 3 '$9 DESC' -g '$6, $9' access.log"},
+	},
+	Flags: []cli.Flag{
+		&cli.StringFlag{Name: "limit", Usage: "keep only the first `N` rows, which is much faster than sorting all"},
+	},
+	Run: sortRows,
+}
+
+func sortRows(call *command.Call) error {
+	keys, err := command.ParseArgument(call, "KEY", parseKeys)
+	if err != nil {
+		return err
+	}
+	var limit int64
+	if call.IsSet("limit") {
+		if limit, err = call.RowCount(call.String("limit")); err != nil {
+			return err
+		}
+	}
+	in, err := call.Input()
+	if err != nil {
+		return err
+	}
+	order, err := compileOrder(call, keys, in)
+	if err != nil {
+		return err
+	}
+	out, err := call.OutputOf(in)
+	if err != nil {
+		return err
+	}
+	rows := out.Packer(in)
+	if call.IsSet("limit") {
+		return sortFirst(call, in, order, rows, limit)
+	}
+	sorter := newSorter(call, call.Memory)
+	defer sorter.Close()
+	if err := order.addAll(in, rows.Pack, sorter); err != nil {
+		return err
+	}
+	return readSorted(call, sorter, func(w *stream.Worker, b *spill.Batch) error { return rows.Write(w, b.Payloads) })
+}
+
+// maxTopRows is the limit past which sorting everything is faster than keeping the best rows in trees.
+const maxTopRows = 50_000
+
+// sortFirst writes the first rows of the order.
+func sortFirst(call *command.Call, in *command.Input, order *order, rows command.Packer, limit int64) (err error) {
+	if limit == 0 {
+		return nil
+	}
+	var sorter *spill.Sorter
+	if limit > maxTopRows || slices.ContainsFunc(order.keys, (*expr.Expr).Sequential) {
+		sorter = newSorter(call, call.Memory)
+		err = order.addAll(in, rows.Pack, sorter)
+	} else {
+		// The trees get a quarter of the budget, which the garbage collector may double.
+		sorter = newSorter(call, call.Memory/2)
+		top := topK{order: order, limit: int(limit), pack: rows.Pack, sorter: sorter}
+		err = top.addBest(in, len(call.Pool.Workers), call.Memory/4)
+	}
+	defer sorter.Close()
+	if err != nil {
+		return err
+	}
+	return readSorted(call, sorter, func(w *stream.Worker, b *spill.Batch) error {
+		var taken int64
+		err := w.InOrder(func() error {
+			taken = min(limit, int64(len(b.Payloads)))
+			limit -= taken
+			return nil
+		})
+		if err == nil {
+			err = rows.Write(w, b.Payloads[:taken])
+		}
+		if err == nil && limit == 0 { // the task still has the turn
+			return stream.ErrEnough
+		}
+		return err
+	})
+}
