@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/key"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -70,14 +71,15 @@ func Concat(ctx *column.Context, parts ...[]string) []string {
 }
 
 func columnKeys(ctx *column.Context, declared schema.Kind, c *column.Column) []string {
-	if c.Kind.IsText() && c.Nulls == nil && !needsEscape(c.Strs) {
+	text := isPlainText(declared, c.Kind)
+	if text && c.Nulls == nil && !needsEscape(c.Strs) {
 		return c.Strs
 	}
 	keys := ctx.Strs(c.N)
 	switch {
-	case c.Kind.IsText():
-		for i, text := range c.Strs {
-			keys[i] = textKey(ctx, text)
+	case text:
+		for i, s := range c.Strs {
+			keys[i] = textKey(ctx, s)
 		}
 	case c.Kind == schema.Any || declared.IsUntyped():
 		for i := range keys {
@@ -103,6 +105,11 @@ func columnKeys(ctx *column.Context, declared schema.Kind, c *column.Column) []s
 	return keys
 }
 
+// isPlainText reports whether a value is its own key. A chararray in an untyped field is not: it differs from untyped text.
+func isPlainText(declared, kind schema.Kind) bool {
+	return kind.IsUntyped() || kind == schema.Chararray && !declared.IsUntyped()
+}
+
 func needsEscape(texts []string) bool {
 	for _, text := range texts {
 		if text != "" && text[0] == escape {
@@ -123,10 +130,10 @@ func valueKey(ctx *column.Context, declared schema.Kind, v value.Value) string {
 	switch {
 	case v.IsNull():
 		return nullKey
-	case v.Kind.IsText():
+	case isPlainText(declared, v.Kind):
 		return textKey(ctx, v.Str())
 	case declared == schema.Auto && (v.Kind == schema.Long || v.Kind == schema.Real):
 		return ctx.Keep(value.AppendPlain(ctx.Scratch(), v))
 	}
-	return ctx.Keep(value.Pack(append(ctx.Scratch(), escape), v))
+	return ctx.Keep(key.Append(append(ctx.Scratch(), escape), v))
 }

@@ -159,3 +159,18 @@ func Merge(a, b Type) (Type, bool) {
 	}
 	return a, true
 }
+
+// Cubed returns the schema of the rows in CUBE's bag: the dimensions, and then the input's other fields.
+// sources has the input field that each dimension is, or -1 if it is computed.
+func Cubed(dimensions Schema, sources []int, in Schema) Schema {
+	if !in.Known() {
+		return nil
+	}
+	out := slices.Clone(dimensions)
+	for i, f := range in {
+		if !slices.Contains(sources, i) {
+			out = append(out, f)
+		}
+	}
+	return out
+}
