@@ -2,7 +2,9 @@ package hash
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"pigpipe/lib/column"
 )
@@ -16,8 +18,10 @@ const (
 // Set is a set of keys in bounded memory, which workers share. Once it is full it takes
 // no more keys, so a key that it has passed on as unknown is never reported as new.
 type Set struct {
-	shards     []shard
-	shardBytes int
+	shards []shard
+	// room is the memory left. It changes only between a worker's batches,
+	// so workers that take turns see the set fill between two rows.
+	room atomic.Int64
 }
 
 type shard struct {
@@ -29,8 +33,9 @@ type shard struct {
 // NewSet returns a set for the given number of workers, which peaks at about the given memory.
 func NewSet(workers, memory int) *Set {
 	shards := 1 << (bits.Len(uint(max(min(4*workers, memory/minShardBytes, maxShards), 1))) - 1)
-	// A shard may double its slots just before it is full.
-	return &Set{shards: make([]shard, shards), shardBytes: min(memory/shards/2, MaxBytes)}
+	s := &Set{shards: make([]shard, shards)}
+	s.room.Store(int64(min(memory/2, MaxBytes))) // the slots may double just before the set is full
+	return s
 }
 
 // Hashed is a batch of keys that is ready for a set. Making it takes no lock.
@@ -72,7 +77,7 @@ func (s *Set) Hash(ctx *column.Context, keys []string) *Hashed {
 func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
 	isFresh, isUnknown := ctx.Bools(len(h.keys)), ctx.Bools(len(h.keys))
 	// Shards that another worker holds are put off, since there is other work to do meanwhile.
-	waiting := uint64(1)<<len(s.shards) - 1
+	waiting, grown := uint64(1)<<len(s.shards)-1, 0
 	for patient := false; waiting != 0; {
 		before := waiting
 		for left := waiting; left != 0; left &= left - 1 {
@@ -83,34 +88,43 @@ func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
 			} else if !shard.TryLock() {
 				continue
 			}
-			shard.sift(h.keys, h.probes[h.starts[i]:h.starts[i+1]], s.shardBytes, isFresh, isUnknown)
+			if probes := h.probes[h.starts[i]:h.starts[i+1]]; s.room.Load() > 0 {
+				grown += shard.markFresh(h.keys, probes, isFresh)
+			} else {
+				shard.markUnknown(h.keys, probes, isUnknown)
+			}
 			shard.Unlock()
 			waiting &^= 1 << i
 			patient = false
 		}
 		patient = waiting == before
 	}
+	s.room.Add(int64(-grown))
 	return marked(ctx, isFresh), marked(ctx, isUnknown)
 }
 
-func (s *shard) sift(keys []string, probes []probe, limit int, isFresh, isUnknown []bool) {
-	var found [chunkKeys]uint32
-	for len(probes) > 0 {
-		chunk := probes[:min(len(probes), chunkKeys)]
-		probes = probes[len(chunk):]
-		if s.Bytes() >= limit {
-			s.find(keys, chunk, found[:])
-			for i := range chunk {
-				isUnknown[chunk[i].row] = found[i] == 0
-			}
-			continue
-		}
+// markFresh adds keys, and returns by how many bytes the shard grew.
+func (s *shard) markFresh(keys []string, probes []probe, marks []bool) int {
+	var ids [chunkKeys]uint32
+	before := s.Bytes()
+	for chunk := range slices.Chunk(probes, chunkKeys) {
 		next := uint32(s.count)
-		s.insert(keys, chunk, found[:])
+		s.insert(keys, chunk, ids[:])
 		for i := range chunk {
-			fresh := found[i] == next
-			isFresh[chunk[i].row] = fresh
+			fresh := ids[i] == next
+			marks[chunk[i].row] = fresh
 			next += uint32(bit(fresh))
+		}
+	}
+	return s.Bytes() - before
+}
+
+func (s *shard) markUnknown(keys []string, probes []probe, marks []bool) {
+	var places [chunkKeys]uint32
+	for chunk := range slices.Chunk(probes, chunkKeys) {
+		s.find(keys, chunk, places[:])
+		for i := range chunk {
+			marks[chunk[i].row] = places[i] == 0
 		}
 	}
 }

@@ -1,0 +1,169 @@
+package piggroup
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/hash"
+	"pigpipe/lib/key"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// Distinct is pigdistinct.
+var Distinct = &command.Definition{
+	Name:    "pigdistinct",
+	Summary: "drop repeated rows",
+	Usage:   "[FILE...]",
+	Description: `Keeps the first occurrence of each row, in input order; the input need not be sorted. Untyped fields are
+compared as text, so 7 is not 007. Rows are written as they come while the keys fit in --memory,
+and the rest when the input ends.`,
+	Examples: []command.Example{
+		{Comment: "each different row once", Command: `pigdistinct requests.tsv`},
+		{Comment: "the first request of each host", Command: `pigdistinct --by '$0' requests.tsv`},
+	},
+	Flags: []cli.Flag{
+		&cli.StringFlag{Name: "by", Usage: "keep the first row for each value of `KEYS`"},
+		&cli.BoolFlag{Name: "unordered", Usage: "allow the rows in any order, which is faster"},
+	},
+	Run: runDistinct,
+}
+
+// distinct is one run of pigdistinct.
+type distinct struct {
+	resources
+	in     *command.Input
+	out    *command.Output
+	packer command.Packer
+
+	// types and columns give the values by which rows are compared.
+	types   []schema.Type
+	columns func(*column.Context, *column.Batch) []*column.Column
+	// identity gives equal rows equal strings.
+	identity func(*column.Context, *column.Batch) []string
+	// alike says that equal rows are written alike, so that any of them will do.
+	alike bool
+}
+
+func runDistinct(c *command.Call) (err error) {
+	var by []syntax.Expr
+	if c.IsSet("by") {
+		if by, err = command.Parse(c, c.String("by"), syntax.ParseExprs); err != nil {
+			return err
+		}
+	}
+	d := &distinct{resources: resourcesOf(c)}
+	if d.in, err = c.Input(); err != nil {
+		return err
+	}
+	keys, err := c.Env.Keys(by, d.in.Schema)
+	if err != nil {
+		return err
+	}
+	if d.out, err = c.OutputOf(d.in); err != nil {
+		return err
+	}
+	d.packer = d.out.Packer(d.in)
+	d.compareBy(keys)
+	if c.Pig && !c.Bool("unordered") {
+		return d.inKeyOrder()
+	}
+	return d.asTheyCome(!c.Bool("unordered"))
+}
+
+// compareBy chooses what makes rows equal: the keys, or if there are none, the whole row.
+func (d *distinct) compareBy(keys []*expr.Expr) {
+	d.identity = func(ctx *column.Context, b *column.Batch) []string { return hash.Keys(ctx, d.types, d.columns(ctx, b)) }
+	if len(keys) > 0 {
+		d.types = typesOf(fieldsOf(keys))
+		d.columns = func(ctx *column.Context, b *column.Batch) []*column.Column { return expr.EvalAll(ctx, keys, b) }
+		return
+	}
+	d.types = rowTypes(d.in.Schema)
+	d.columns = func(ctx *column.Context, b *column.Batch) []*column.Column { return rowColumns(ctx, b, d.in.Schema) }
+	if d.linesAreRows() {
+		d.identity, d.alike = d.in.Storage().Encoder().Lines, true
+	} else {
+		d.alike = d.out.Encoder.Whole == nil && ascending(d.types, false).Lossless()
+	}
+}
+
+// linesAreRows reports whether rows are equal just when their lines are, so that no field need be read.
+func (d *distinct) linesAreRows() bool {
+	if !d.in.KeepsLines() || slices.ContainsFunc(d.in.Schema, func(f schema.Field) bool { return !f.Kind.IsText() }) {
+		return false
+	}
+	// A line may have fields that a known schema drops, unless it is typed or is passed on whole.
+	layout := d.in.Table.Layout
+	return !layout.Blanks && (!layout.Schema.Known() || layout.Form == stream.Typed || d.out.Encoder.Whole != nil)
+}
+
+// asTheyCome writes each new row at once while memory lasts.
+func (d *distinct) asTheyCome(ordered bool) error {
+	sieve := newSieve(d.resources, ordered || !d.alike)
+	defer sieve.close()
+	err := d.in.Each(func(w *stream.Worker, b *column.Batch) error {
+		ctx := w.Context
+		pack := func(rows []int32) []string { return d.packer.Pack(ctx, b.Filter(ctx, rows)) }
+		fresh, err := sieve.sift(w, d.identity(ctx, b), w.Positions(b.N), pack)
+		if err != nil || len(fresh) == 0 {
+			return err
+		}
+		return d.out.Write(w, b.Filter(ctx, fresh))
+	})
+	if err != nil {
+		return err
+	}
+	if !ordered {
+		return sieve.drain(d.writePacked)
+	}
+	// The rows that waited all come after those that did not.
+	byPosition := d.part(2).sorter(nil)
+	defer byPosition.Close()
+	err = sieve.drain(func(w *stream.Worker, rows []string, positions []uint64) error {
+		keys := w.Strs(len(rows))
+		for i, position := range positions {
+			keys[i] = w.Keep(key.AppendUint(w.Scratch(), position))
+		}
+		return byPosition.AddAt(w.ID, keys, rows, positions)
+	})
+	if err != nil {
+		return err
+	}
+	sieve.close()
+	return readFirsts(d.pool, byPosition, d.writePacked)
+}
+
+// inKeyOrder sorts the rows as Pig does. Hashing them first spares the sorter most repeats.
+func (d *distinct) inKeyOrder() error {
+	seen, sorter := hash.NewSet(d.workers(), d.memory/2), d.part(2).sorter(wholeKey)
+	defer seen.Free()
+	defer sorter.Close()
+	encoder := ascending(d.types, true)
+	err := d.in.Each(func(w *stream.Worker, b *column.Batch) error {
+		ctx := w.Context
+		if d.alike {
+			fresh, unknown := seen.Add(ctx, seen.Hash(ctx, d.identity(ctx, b)))
+			if rows := append(fresh, unknown...); len(rows) == 0 {
+				return nil
+			} else if len(rows) < b.N {
+				b = b.Select(ctx, rows)
+			}
+		}
+		return sorter.Add(w.ID, encoder.Encode(ctx, d.columns(ctx, b)), d.packer.Pack(ctx, b), w.Positions(b.N))
+	})
+	if err != nil {
+		return err
+	}
+	seen.Free()
+	return readFirsts(d.pool, sorter, d.writePacked)
+}
+
+func (d *distinct) writePacked(w *stream.Worker, rows []string, _ []uint64) error {
+	return d.packer.Write(w, rows)
+}

@@ -1,0 +1,118 @@
+package piggroup
+
+import (
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// Group is piggroup.
+var Group = &command.Definition{
+	Name:    "piggroup",
+	Summary: "gather rows by key, and aggregate them",
+	Usage:   "{KEYS | --all} [FILE...]",
+	Description: `Writes a row for each key, in key order: the key, named group, and a bag of its rows in input order.
+Several keys make a tuple. With -g the bag is seldom built: an aggregate takes an expression over the
+input row, as in SUM(price * qty), and COUNT(*) counts rows. The aggregates are COUNT, COUNT_STAR, SUM,
+AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, FIRST and LAST.`,
+	Examples: []command.Example{
+		{Comment: "count the rows for each value of the first field", Command: `piggroup '$0' -g 'group, COUNT(*)' requests.tsv`},
+		{Comment: "totals of the whole input", Command: `piggroup --all -g 'COUNT(*), AVG($3), PERCENTILE($3, 99)' requests.tsv`},
+		{Comment: "the two slowest requests of each host", Command: `piggroup '$0' -g '{ o = ORDER rows BY $3 DESC; top = LIMIT o 2; GENERATE FLATTEN(top); }' requests.tsv`},
+	},
+	Flags: []cli.Flag{
+		allFlag,
+		command.Repeated("alias", "call the bag `NAME`, not rows"),
+		&cli.DurationFlag{Name: "every", Usage: "report and start afresh each `PERIOD`, such as 5s, and at the end"},
+		unorderedGroupsFlag,
+	},
+	Run: runGroup,
+}
+
+var (
+	allFlag = &cli.BoolFlag{Name: "all", Usage: "put all rows in one group, named all"}
+	// Groups are merged by sorting them, so they come in order anyway.
+	unorderedGroupsFlag = &cli.BoolFlag{Name: "unordered", Usage: "allow the groups in any order"}
+)
+
+func runGroup(c *command.Call) (err error) {
+	period := c.Duration("every")
+	if c.IsSet("every") && period < time.Millisecond {
+		return command.Usagef("--every takes a period from 1ms up, such as 5s or 1m")
+	}
+	var by []syntax.Expr
+	if !c.Bool("all") {
+		if by, err = command.ParseArgument(c, "KEYS", syntax.ParseExprs); err != nil {
+			return err
+		}
+	}
+	in, err := c.Input()
+	if err != nil {
+		return err
+	}
+	keys, err := c.Env.Keys(by, in.Schema)
+	if err != nil {
+		return err
+	}
+	report, err := planGrouping(c, keys, []schema.Input{in.Named("rows")}, []source{{each: keyedBy(in, keys)}})
+	if err != nil {
+		return err
+	}
+	if period == 0 {
+		return report()
+	}
+	return reportEvery(period, in.Table.Reader, report)
+}
+
+// reportEvery keeps to its first schedule, and skips the periods that a slow report overruns.
+func reportEvery(period time.Duration, reader *stream.Reader, report func() error) error {
+	for start := time.Now(); ; {
+		reader.StopAt(start.Add(time.Since(start).Truncate(period) + period))
+		if err := report(); err != nil || reader.Done() {
+			return err
+		}
+	}
+}
+
+// planGrouping checks the steps after a grouping and starts the output. keys are the first input's, and none mean ALL.
+// The function that it returns reads the sources and writes their groups.
+func planGrouping(c *command.Call, keys []*expr.Expr, inputs []schema.Input, sources []source) (func() error, error) {
+	fields := fieldsOf(keys)
+	grouped := schema.Grouped(fields, inputs...)
+	if len(keys) == 0 {
+		grouped[0].Type = schema.Of(schema.Chararray)
+	}
+	split, err := c.Env.SplitGroup(c.After(), grouped, keys)
+	if err != nil {
+		return nil, err
+	}
+	g, err := newGrouping(resourcesOf(c), c.Env, fields, sources, split.Feeds)
+	if err != nil {
+		return nil, err
+	}
+	out, err := c.OutputAfter(split.Rest)
+	return func() error { return g.run(out.Write) }, err
+}
+
+func fieldsOf(keys []*expr.Expr) schema.Schema {
+	fields := make(schema.Schema, len(keys))
+	for i, key := range keys {
+		fields[i] = key.Field
+	}
+	return fields
+}
+
+func keyedBy(in *command.Input, keys []*expr.Expr) func(keyedFunc) error {
+	return func(visit keyedFunc) error {
+		return in.Each(func(w *stream.Worker, b *column.Batch) error {
+			return visit(w, b, expr.EvalAll(w.Context, keys, b))
+		})
+	}
+}

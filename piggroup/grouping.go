@@ -1,0 +1,144 @@
+// Package piggroup holds the operators that gather rows by key: group, cogroup, cube and distinct.
+//
+// Grouping has one path, whatever the threads and the budget. Each worker aggregates in a table of its own.
+// When that is full or the input ends, the table's groups go to the external sorter as records under their keys.
+// Rows that must be kept, for a bag or a percentile, are further records under the same keys. The sorter's
+// key ranges are then merged, finished and written in parallel.
+package piggroup
+
+import (
+	"slices"
+
+	"pigpipe/lib/aggregate"
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/hash"
+	"pigpipe/lib/key"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/spill"
+	"pigpipe/lib/stream"
+)
+
+// resources are what an operator may use.
+type resources struct {
+	pool   *stream.Pool
+	memory int
+	tmpDir string
+}
+
+func resourcesOf(c *command.Call) resources { return resources{c.Pool, c.Memory, c.TmpDir} }
+
+func (r resources) workers() int { return len(r.pool.Workers) }
+
+// part returns the resources with one nth of the memory.
+func (r resources) part(n int) resources {
+	r.memory /= n
+	return r
+}
+
+// sorter returns a sorter that cuts no partition inside a key's first group(key) bytes.
+func (r resources) sorter(group func(key string) int) *spill.Sorter {
+	return spill.NewSorter(spill.Options{Memory: r.memory, Workers: r.workers(), Dir: r.tmpDir, Group: group})
+}
+
+// keyedFunc takes rows with a column for each of their keys.
+type keyedFunc func(w *stream.Worker, b *column.Batch, keys []*column.Column) error
+
+// source is one input of a grouping.
+type source struct {
+	each func(keyedFunc) error
+	// inner drops the groups in which this input has no row.
+	inner bool
+}
+
+// grouping is the plan of a GROUP, COGROUP or CUBE with the steps after it.
+type grouping struct {
+	resources
+	keys    *groupKeys
+	sources []source
+	pig     bool
+	untyped schema.Kind
+
+	feeds []*feed
+	// specs are those of all accumulators. The first keys.kept of them hold the keys as they were first seen.
+	specs []*aggregate.Spec
+	// statesOf lists the accumulators whose states each input's tables export, in their order there.
+	statesOf [][]int
+	// tagged lists the feeds in the order of their records within a group, which follow each input's states.
+	tagged []*feed
+}
+
+func newGrouping(r resources, env *expr.Env, keys schema.Schema, sources []source, feeds []*expr.Feed) (*grouping, error) {
+	g := &grouping{
+		resources: r, sources: sources, pig: env.Settings.Pig, untyped: env.Untyped(),
+		keys: newGroupKeys(keys, env.Settings.Pig, len(sources) > 1), statesOf: make([][]int, len(sources)),
+	}
+	first, _ := aggregate.Lookup("FIRST")
+	for i, t := range g.keys.types[:g.keys.kept] {
+		spec, err := first.Bind(aggregate.Call{Arg: t})
+		if err != nil {
+			return nil, err
+		}
+		g.specs = append(g.specs, spec)
+		for input := range sources {
+			g.statesOf[input] = append(g.statesOf[input], i)
+		}
+	}
+	for _, planned := range feeds {
+		f := newFeed(planned, g.pig, g.untyped)
+		g.feeds = append(g.feeds, f)
+		if f.Aggregate != nil {
+			f.accumulator = len(g.specs)
+			g.specs = append(g.specs, f.Aggregate)
+			g.statesOf[f.Input] = append(g.statesOf[f.Input], f.accumulator)
+		}
+	}
+	// A bag that is written in pieces comes last, so that all else about its group is known by then.
+	g.tagged = slices.Concat(g.feedsThat(func(f *feed) bool { return !f.Flattened }), g.feedsThat(func(f *feed) bool { return f.Flattened }))
+	for i, f := range g.tagged {
+		f.tag = tag(len(sources) + i)
+	}
+	return g, nil
+}
+
+// tag follows the group's key in a record's key, and says whose record it is.
+func tag(n int) string { return string(key.AppendUint(nil, uint64(n))) }
+
+func (g *grouping) feedsThat(wanted func(*feed) bool) []*feed {
+	return slices.DeleteFunc(slices.Clone(g.feeds), func(f *feed) bool { return !wanted(f) })
+}
+
+// run groups the inputs and writes the result.
+func (g *grouping) run(write command.Visitor) error {
+	// The sorter and the tables share the budget, and half of it goes to the sieves if there are any.
+	share := g.resources
+	if slices.ContainsFunc(g.feeds, func(f *feed) bool { return f.sifted }) {
+		share = share.part(2)
+	}
+	sorter := share.part(2).sorter(g.keys.length)
+	defer sorter.Close()
+	for input := range g.sources {
+		// A table may take twice its size while it grows.
+		gatherer := newGatherer(g, input, sorter, min(share.memory/4/g.workers(), hash.MaxBytes))
+		if err := gatherer.run(share); err != nil {
+			return err
+		}
+	}
+	partitions, err := sorter.Finish()
+	if err != nil {
+		return err
+	}
+	mergers := make([]*merger, g.workers())
+	defer func() {
+		for _, m := range mergers {
+			m.free()
+		}
+	}()
+	return g.pool.Each(partitions, func(w *stream.Worker, partition int) error {
+		if mergers[w.ID] == nil {
+			mergers[w.ID] = newMerger(g, w, write)
+		}
+		return mergers[w.ID].run(sorter, partition)
+	})
+}

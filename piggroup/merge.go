@@ -1,0 +1,276 @@
+package piggroup
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/aggregate"
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/key"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/spill"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/value"
+)
+
+// Groups are written once there are batchGroups of them, or once they hold batchBytes.
+const (
+	batchGroups = 1024
+	batchBytes  = 64 << 10
+)
+
+// merger turns sorted records back into groups, and writes them. Each worker has one.
+type merger struct {
+	*grouping
+	w     *stream.Worker
+	write command.Visitor
+	start column.Mark
+
+	// groups has the keys of the groups at hand, of which the first written are done with.
+	groups  []string
+	written int
+	bytes   int
+	// present has for each input whether it has a row in each group. It is kept only for inner inputs.
+	present [][]bool
+
+	accumulators []aggregate.Accumulator
+	// pending is by tag. It holds states and ranks of the sorter's batch at hand, to be passed on together.
+	pending []pending
+	bags    []bags // by tag
+	// piece is where the memory of the last group's flattened bag begins.
+	piece column.Mark
+}
+
+type pending struct {
+	groups  []uint32
+	records []string
+}
+
+// bags is what one feed has collected.
+type bags struct {
+	tuples []value.Value
+	groups []uint32 // of each tuple
+	// These describe the last group's bag. count includes pieces that are written, and bytes does not.
+	group        int
+	count, bytes int
+}
+
+func newMerger(g *grouping, w *stream.Worker, write command.Visitor) *merger {
+	tags := len(g.sources) + len(g.tagged)
+	m := &merger{grouping: g, w: w, write: write, present: make([][]bool, len(g.sources)), pending: make([]pending, tags), bags: make([]bags, tags)}
+	for _, spec := range g.specs {
+		m.accumulators = append(m.accumulators, spec.New())
+	}
+	return m
+}
+
+func (m *merger) free() {
+	if m == nil {
+		return
+	}
+	for _, a := range m.accumulators {
+		a.Free()
+	}
+}
+
+func (m *merger) run(sorter *spill.Sorter, partition int) error {
+	m.start = m.w.Mark()
+	m.reset()
+	if err := sorter.Read(m.w.ID, partition, m.add); err != nil {
+		return err
+	}
+	return m.writeGroups()
+}
+
+func (m *merger) reset() {
+	m.w.Release(m.start)
+	m.groups, m.written, m.bytes = m.groups[:0], 0, 0
+	for input := range m.present {
+		m.present[input] = m.present[input][:0]
+	}
+	for _, a := range m.accumulators {
+		a.Reset()
+	}
+	for i := range m.bags {
+		m.bags[i] = bags{tuples: m.bags[i].tuples[:0], groups: m.bags[i].groups[:0], group: -1}
+	}
+}
+
+func (m *merger) add(b *spill.Batch) error {
+	for i, recordKey := range b.Keys {
+		if len(m.groups) == 0 || !strings.HasPrefix(recordKey, m.groups[len(m.groups)-1]) {
+			if err := m.openGroup(recordKey); err != nil {
+				return err
+			}
+		}
+		group := len(m.groups) - 1
+		tag, suffix := key.Uint(recordKey[len(m.groups[group]):])
+		input, record := int(tag), b.Payloads[i]
+		var f *feed
+		if input >= len(m.sources) {
+			f = m.tagged[input-len(m.sources)]
+			input = f.Input
+		}
+		if m.sources[input].inner {
+			m.present[input][group] = true
+		}
+		if f != nil && f.Aggregate == nil {
+			if err := m.collect(f, &m.bags[tag], record); err != nil {
+				return err
+			}
+			continue
+		}
+		if m.bytes += len(record); f != nil {
+			record = suffix
+		}
+		p := &m.pending[tag]
+		p.groups, p.records = append(p.groups, uint32(group)), append(p.records, record)
+	}
+	m.passOn()
+	return nil
+}
+
+func (m *merger) openGroup(recordKey string) error {
+	if len(m.groups) >= batchGroups || m.bytes >= batchBytes {
+		if err := m.writeGroups(); err != nil {
+			return err
+		}
+		m.reset()
+	}
+	groupKey := m.w.Clone(recordKey[:m.keys.length(recordKey)])
+	m.groups = append(m.groups, groupKey)
+	m.bytes += len(groupKey)
+	for input := range m.sources {
+		if m.sources[input].inner {
+			m.present[input] = append(m.present[input], false)
+		}
+	}
+	return nil
+}
+
+// passOn gives the accumulators what is pending. States come first, as ranks need the counts in them.
+func (m *merger) passOn() {
+	defer m.w.Release(m.w.Mark())
+	for _, a := range m.accumulators {
+		a.Grow(len(m.groups))
+	}
+	for tag := range m.pending {
+		p := &m.pending[tag]
+		switch {
+		case len(p.groups) == 0:
+		case tag < len(m.sources):
+			for _, a := range m.statesOf[tag] {
+				m.accumulators[a].Import(m.w.Context, p.groups, p.records)
+			}
+		default:
+			m.accumulators[m.tagged[tag-len(m.sources)].accumulator].(aggregate.Ranker).Pick(p.groups, p.records)
+		}
+		p.groups, p.records = p.groups[:0], p.records[:0]
+	}
+}
+
+// collect adds a packed row to the last group's bag.
+func (m *merger) collect(f *feed, b *bags, row string) error {
+	group := len(m.groups) - 1
+	if b.group != group {
+		if b.group, b.count, b.bytes = group, 0, 0; f.Flattened {
+			m.piece = m.w.Mark()
+		}
+	}
+	if int64(b.count) == f.Limit {
+		return nil
+	}
+	if f.Flattened && b.bytes >= batchBytes {
+		if err := m.writePiece(b); err != nil {
+			return err
+		}
+	}
+	if b.bytes += len(row); b.bytes > stream.MaxRow {
+		return m.tooLarge()
+	}
+	tuple, _ := value.Unpack(&m.w.Arena, m.w.Clone(row))
+	b.tuples, b.groups = append(b.tuples, tuple), append(b.groups, uint32(group))
+	b.count++
+	m.bytes += len(row)
+	return nil
+}
+
+// writePiece writes the groups so far, the last with only a piece of its flattened bag, and stays in that group.
+func (m *merger) writePiece(b *bags) error {
+	if err := m.writeGroups(); err != nil {
+		return err
+	}
+	m.w.Release(m.piece)
+	m.written = len(m.groups) - 1
+	b.tuples, b.groups, b.bytes = b.tuples[:0], b.groups[:0], 0
+	return nil
+}
+
+func (m *merger) tooLarge() error {
+	ctx := m.w.Context
+	name := value.AppendPlain(nil, group(ctx, m.keys.encoder.Decode(ctx, m.groups[len(m.groups)-1:]), 1).Value(0))
+	return fmt.Errorf("the bag of group %s is over %d MiB, the most that a row may hold; aggregate, FLATTEN or LIMIT it in the same command (-g)",
+		column.Excerpt(string(name)), stream.MaxRow>>20)
+}
+
+// writeGroups runs the rest of the steps on the groups that are not yet written.
+func (m *merger) writeGroups() error {
+	ctx, start, end := m.w.Context, m.written, len(m.groups)
+	if start == end {
+		return nil
+	}
+	m.passOn()
+	keys := make([]*column.Column, m.keys.kept)
+	for i := range keys {
+		keys[i] = m.accumulators[i].Results(ctx, start, end)
+	}
+	if m.keys.kept == 0 {
+		keys = m.keys.encoder.Decode(ctx, m.groups[start:])
+	}
+	columns := make([]*column.Column, 1+len(m.feeds))
+	columns[0] = group(ctx, keys, end-start)
+	for i, f := range m.feeds {
+		if f.Aggregate != nil {
+			columns[1+i] = m.accumulators[f.accumulator].Results(ctx, start, end)
+		} else {
+			tag, _ := key.Uint(f.tag)
+			columns[1+i] = m.bags[tag].column(ctx, start, end)
+		}
+	}
+	rows := column.FromColumns(end-start, columns...).Filter(ctx, m.innerGroups())
+	if err := ctx.Err(); err != nil || rows.N == 0 {
+		return err
+	}
+	return m.write(m.w, rows)
+}
+
+// innerGroups returns those of the unwritten groups in which every inner input has a row.
+func (m *merger) innerGroups() []int32 {
+	rows := m.w.AllRows(len(m.groups) - m.written)
+	for input, present := range m.present {
+		if !m.sources[input].inner {
+			continue
+		}
+		kept := m.w.Rows(len(rows))[:0]
+		for _, row := range rows {
+			if present[m.written+int(row)] {
+				kept = append(kept, row)
+			}
+		}
+		rows = kept
+	}
+	return rows
+}
+
+// column returns the bags of the groups from start up to end.
+func (b *bags) column(ctx *column.Context, start, end int) *column.Column {
+	c := ctx.New(schema.Bag, end-start)
+	to := len(b.tuples)
+	for group := end - 1; group >= start; group-- {
+		from, _ := slices.BinarySearch(b.groups[:to], uint32(group))
+		c.Vals[group-start], to = value.Bag(b.tuples[from:to]), from
+	}
+	return c
+}

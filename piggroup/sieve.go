@@ -1,0 +1,94 @@
+package piggroup
+
+import (
+	"pigpipe/lib/aggregate"
+	"pigpipe/lib/column"
+	"pigpipe/lib/hash"
+	"pigpipe/lib/key"
+	"pigpipe/lib/spill"
+	"pigpipe/lib/stream"
+)
+
+// sieve lets through one row for each key. While the keys fit in memory it does so at once.
+// Rows with later keys wait in a sorter, and come through when the input has ended.
+type sieve struct {
+	resources
+	seen    *hash.Set
+	waiting *spill.Sorter
+	// firsts makes workers take turns, so that the row let through is the key's first.
+	firsts bool
+}
+
+func newSieve(r resources, firsts bool) *sieve {
+	half := r.part(2)
+	return &sieve{r, hash.NewSet(r.workers(), half.memory), half.sorter(wholeKey), firsts}
+}
+
+func wholeKey(key string) int { return len(key) }
+
+// sift returns the rows to let through now. pack makes the payloads of those that must wait.
+// The rows' positions count up from first.
+func (s *sieve) sift(w *stream.Worker, keys []string, first uint64, pack func(rows []int32) []string) ([]int32, error) {
+	var fresh, unknown []int32
+	hashed := s.seen.Hash(w.Context, keys)
+	add := func() error {
+		fresh, unknown = s.seen.Add(w.Context, hashed)
+		return nil
+	}
+	var err error
+	if s.firsts {
+		err = w.InOrder(add)
+	} else {
+		err = add()
+	}
+	if err != nil || len(unknown) == 0 {
+		return fresh, err
+	}
+	prefixFree, positions := w.Strs(len(unknown)), aggregate.Positions(w.Context, 0, len(unknown))
+	for i, row := range unknown {
+		prefixFree[i] = w.Keep(append(key.AppendUint(w.Scratch(), uint64(len(keys[row]))), keys[row]...))
+		positions[i] = first + uint64(row)
+	}
+	return fresh, s.waiting.AddAt(w.ID, prefixFree, pack(unknown), positions)
+}
+
+// recordsFunc takes payloads and their positions, which last only for the call.
+type recordsFunc func(w *stream.Worker, payloads []string, positions []uint64) error
+
+// drain lets through the first waiting row of each key, in no useful order.
+func (s *sieve) drain(each recordsFunc) error {
+	s.seen.Free()
+	return readFirsts(s.pool, s.waiting, each)
+}
+
+func (s *sieve) close() {
+	s.seen.Free()
+	s.waiting.Close()
+}
+
+// readFirsts passes on the first record of each key, in key order. No partition of the sorter may cut a key.
+func readFirsts(pool *stream.Pool, sorter *spill.Sorter, each recordsFunc) error {
+	partitions, err := sorter.Finish()
+	if err != nil {
+		return err
+	}
+	return pool.Each(partitions, func(w *stream.Worker, partition int) error {
+		var carried []byte // the last key of the batch before; no key is empty
+		return sorter.Read(w.ID, partition, func(b *spill.Batch) error {
+			defer w.Release(w.Mark())
+			firsts, previous := w.Rows(len(b.Keys))[:0], string(carried)
+			for row, key := range b.Keys {
+				if key != previous {
+					firsts, previous = append(firsts, int32(row)), key
+				}
+			}
+			if len(firsts) == 0 {
+				return nil
+			}
+			carried = append(carried[:0], previous...)
+			return each(w, pick(w.Context, (*column.Context).Strs, b.Payloads, firsts), pick(w.Context, roomForPositions, b.Positions, firsts))
+		})
+	})
+}
+
+func roomForPositions(ctx *column.Context, n int) []uint64 { return aggregate.Positions(ctx, 0, n) }
