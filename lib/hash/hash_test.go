@@ -1,0 +1,203 @@
+package hash
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"golang.org/x/sys/unix"
+	"pgregory.net/rapid"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// randomKeys returns n keys from about the given number, which differ in one place or only in length.
+func randomKeys(seed uint64, n, different int) []string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	keys := make([]string, n)
+	for i := range keys {
+		k := random.IntN(different)
+		keys[i] = strings.Repeat("p", k%7*6) + strconv.Itoa(k/63)[min(k/63, 1)^1:] + strings.Repeat("\x00", k/7%9)
+	}
+	return keys
+}
+
+func TestTableNumbersKeysAsTheyAppear(t *testing.T) {
+	var table Table
+	defer table.Free()
+	for seed, different := range []int{1, 100, 5000, 200000} {
+		keys, want := randomKeys(uint64(seed), 2*different+300, different), map[string]uint32{}
+		ids := make([]uint32, len(keys))
+		table.Insert(keys, ids)
+		for i, key := range keys {
+			if _, seen := want[key]; !seen {
+				want[key] = uint32(len(want))
+			}
+			if ids[i] != want[key] {
+				t.Fatalf("%q has number %d, want %d", key, ids[i], want[key])
+			}
+		}
+		if table.Len() != len(want) {
+			t.Errorf("Len() = %d, want %d", table.Len(), len(want))
+		}
+		table.Reset()
+	}
+}
+
+func TestKeysWithOneHashStayApart(t *testing.T) {
+	var table Table
+	keys := randomKeys(1, chunkKeys, 150)
+	for round := range 2 {
+		probes, ids := prepare(keys, make([]probe, len(keys))), make([]uint32, len(keys))
+		for i := range probes {
+			probes[i].hash = math.MaxUint32
+		}
+		table.insert(keys, probes, ids)
+		places := make([]uint32, len(keys))
+		table.find(keys, probes, places)
+		for i, key := range keys {
+			if first := slices.Index(keys, key); slices.Index(ids, ids[i]) != first || table.records.key(places[i]) != key {
+				t.Fatalf("round %d: %q is taken for another key", round, key)
+			}
+		}
+	}
+}
+
+func TestKeysAtTheEndOfAPage(t *testing.T) {
+	page := unix.Getpagesize()
+	pages, err := unix.Mmap(-1, 0, 2*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err == nil {
+		err = unix.Mprotect(pages[page:], unix.PROT_NONE)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var table Table
+	for length := range 40 {
+		edge := value.View(pages[page-length:][:length])
+		keys, ids := []string{edge, strings.Clone(edge)}, make([]uint32, 2)
+		table.Insert(keys, ids)
+		if joined := Concat(&column.Context{}, keys, keys); ids[0] != ids[1] || joined[0] != joined[1] {
+			t.Errorf("%d bytes at a page's end differ from their copy", length)
+		}
+	}
+}
+
+func TestIndexFindsEveryReference(t *testing.T) {
+	for _, workers := range []int{1, 2, 5} {
+		for _, different := range []int{1, 700, 60000} {
+			keys, want := randomKeys(2, 30000, different), map[string][]uint64{}
+			index := NewIndex(workers)
+			for start := 0; start < len(keys); start += 1000 {
+				refs := make([]uint64, 1000)
+				for i := range refs {
+					refs[i] = uint64(start + i)
+					want[keys[start+i]] = append(want[keys[start+i]], refs[i])
+				}
+				index.Add(start/1000%workers, keys[start:][:1000], refs)
+			}
+			var builders sync.WaitGroup
+			for part := range index.Parts() {
+				builders.Go(func() { index.Build(part) })
+			}
+			builders.Wait()
+			sought := randomKeys(3, 2000, 2*different)
+			matches := make([]Match, len(sought))
+			index.Find(sought, matches)
+			for i, key := range sought {
+				if _, one := matches[i].One(); !slices.Equal(index.Refs(&matches[i]), want[key]) || one != (len(want[key]) == 1) {
+					t.Fatalf("%d workers: %q has %v, want %v", workers, key, index.Refs(&matches[i]), want[key])
+				}
+			}
+			index.Free()
+		}
+	}
+}
+
+func TestSetReportsEachKeyAsFreshOnceOrAlwaysAsUnknown(t *testing.T) {
+	for _, memory := range []int{1 << 30, 2 << 20} {
+		const workers = 4
+		set := NewSet(workers, memory)
+		var mu sync.Mutex
+		var running sync.WaitGroup
+		all, fresh, unknown := map[string]bool{}, map[string]int{}, map[string]bool{}
+		for worker := range workers {
+			running.Go(func() {
+				ctx := &column.Context{}
+				for keys := range slices.Chunk(randomKeys(uint64(worker), 30000, 60000), 700) {
+					freshRows, unknownRows := set.Add(ctx, set.Hash(ctx, keys))
+					mu.Lock()
+					for row, key := range keys {
+						all[key] = true
+						if _, found := slices.BinarySearch(freshRows, int32(row)); found {
+							fresh[key]++
+						}
+						if _, found := slices.BinarySearch(unknownRows, int32(row)); found {
+							unknown[key] = true
+						}
+					}
+					mu.Unlock()
+				}
+			})
+		}
+		running.Wait()
+		set.Free()
+		for key := range all {
+			if fresh[key]+bit(unknown[key]) != 1 {
+				t.Fatalf("%q was fresh %d times, and unknown: %v", key, fresh[key], unknown[key])
+			}
+		}
+		if overflowed := len(unknown) > 0; overflowed != (memory < 1<<30) {
+			t.Errorf("with %d bytes, %d keys found no room", memory, len(unknown))
+		}
+	}
+}
+
+func TestKeysAreEqualWhenValuesAre(t *testing.T) {
+	texts := rapid.SampledFrom([]string{"", "7", "007", "0.5", "\xff", "\xff\xff", "\x017", strings.Repeat("x", 255), strings.Repeat("x", 256)})
+	draw := func(t *rapid.T, kind schema.Kind) value.Value {
+		switch form := rapid.IntRange(0, 7).Draw(t, "form"); {
+		case form == 0:
+			return value.Value{}
+		case kind == schema.Long || kind.IsUntyped() && form == 1:
+			return value.Long(rapid.SampledFrom([]int64{7, -1, 255}).Draw(t, "long"))
+		case kind == schema.Double:
+			return value.Double(rapid.SampledFrom([]float64{0, math.Copysign(0, -1), math.NaN(), -math.NaN()}).Draw(t, "double"))
+		case kind == schema.Auto && form == 2:
+			return value.Fraction(schema.Real, 0.5)
+		case kind == schema.Bytearray && form == 2:
+			return value.Chararray(texts.Draw(t, "text"))
+		}
+		return value.Text(kind, texts.Draw(t, "text"))
+	}
+	kinds := rapid.SampledFrom([]schema.Kind{schema.Long, schema.Double, schema.Chararray, schema.Bytearray, schema.Auto})
+	rapid.Check(t, func(t *rapid.T) {
+		ctx := &column.Context{}
+		var types []schema.Type
+		for _, kind := range rapid.SliceOfN(kinds, 1, 2).Draw(t, "kinds") {
+			types = append(types, schema.Of(kind))
+		}
+		var rows []value.Value
+		var keys []string
+		for range 20 { // small batches, whose columns differ in kind
+			columns := make([]*column.Column, len(types))
+			for i, declared := range types {
+				columns[i] = column.FromValues(ctx, declared.Kind, []value.Value{draw(t, declared.Kind), draw(t, declared.Kind)})
+			}
+			rows, keys = append(rows, column.FromColumns(2, columns...).Tuples(ctx, nil)...), append(keys, Keys(ctx, types, columns)...)
+		}
+		for i := range rows {
+			for j := range rows {
+				if value.Equal(rows[i], rows[j]) != (keys[i] == keys[j]) {
+					t.Fatalf("%s and %s have keys %q and %q", value.AppendPig(nil, rows[i]), value.AppendPig(nil, rows[j]), keys[i], keys[j])
+				}
+			}
+		}
+	})
+}
