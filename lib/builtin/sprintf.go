@@ -136,6 +136,8 @@ func cutSpecifier(text string) (s specifier, rest string, err error) {
 		err = errors.New("is too wide")
 	case s.has(leftJustified|zeroPadded) && s.width == 0:
 		err = errors.New("needs a width")
+	case s.has(^(leftJustified | previousArg)) && !s.isWhole() && !s.isReal():
+		err = errors.New("takes no flag but -")
 	case s.precision >= 0 && strings.Contains("cdoxt", string(s.verb)):
 		err = errors.New("takes no precision")
 	case s.verb == 't' && rest != "":

@@ -34,6 +34,7 @@ var table = sync.OnceValue(func() []Func {
 		regexFuncs(),
 		quantityFuncs(),
 		networkFuncs(),
+		jsonFuncs(),
 	)
 })
 
