@@ -2,9 +2,12 @@ package jsonl
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"pgregory.net/rapid"
 
 	"pigpipe/lib/value"
 )
@@ -64,4 +67,51 @@ func FuzzAppendString(f *testing.F) {
 			t.Fatalf("IsNumber(%q) is not %v", text, want)
 		}
 	})
+}
+
+// checkShapes compares Match with Members on every line, and returns how many lines matched.
+func checkShapes(t interface{ Fatalf(string, ...any) }, text string) (matched int) {
+	var shapes Shapes
+	text += strings.Repeat(" ", reach)
+	shapes.Start(text)
+	row, next := 0, 0
+	for line := range strings.Lines(text) {
+		next += len(line)
+		members, ok := Members(nil, new(value.Arena), line)
+		cells := make([]string, len(text))
+		if end := shapes.Match(row, cells); end != 0 {
+			matched++
+			for i, m := range members {
+				ok = ok && cells[i] == m.Value
+			}
+			if !ok || end != next || cells[len(members)] != "" {
+				t.Fatalf("line %q is matched as %q", line, cells[:len(members)+1])
+			}
+		} else if ok && strings.HasPrefix(line, "{") {
+			shapes.Learn(row, members, func(member int) int { return member })
+		}
+		row++
+	}
+	return matched
+}
+
+func TestShapes(t *testing.T) {
+	const line = `{"a":%s, "a key that is rather long":%s,"c":%s}` + "\r\n"
+	if n := checkShapes(t, fmt.Sprintf(line+line+line, "1", `"x"`, "[1]", "20.5", `""`, "null", "-3", `"}"`, "{}")); n != 2 {
+		t.Errorf("%d lines matched, want 2", n)
+	}
+	values := rapid.OneOf(rapid.StringMatching(`[0-9.]{0,9}|[1./:e\xff-]{1,3}`),
+		rapid.SampledFrom([]string{`"s"`, `""`, `"\\"`, `"\""`, `"`, `true`, `{"c":1}`, `["c","d"]`, `[1`, `1,"c":2`}))
+	rapid.Check(t, func(t *rapid.T) {
+		text := fmt.Sprintf(line, "1", "2", `"3"`)
+		for range 40 {
+			text += fmt.Sprintf(line, values.Draw(t, "a"), values.Draw(t, "b"), values.Draw(t, "c"))
+		}
+		checkShapes(t, text)
+	})
+}
+
+func FuzzShapes(f *testing.F) {
+	f.Add("{\"a\":1.5,\"b\":\"x\"}\n{\"a\":22,\"b\":\"yy\"}\n")
+	f.Fuzz(func(t *testing.T, text string) { checkShapes(t, text) })
 }

@@ -43,6 +43,17 @@ func (p *parser) skipBlanks(at int) int {
 	return at
 }
 
+func (p *parser) value(at, depth int) int {
+	switch p.peek(at) {
+	case '"':
+		end, _ := stringEnd(p.text, at+1)
+		return end
+	case '{', '[':
+		return p.container(at, depth)
+	}
+	return scalarEnd(p.text, at)
+}
+
 // container keeps the members of the outermost object or array only.
 func (p *parser) container(at, depth int) int {
 	closer := p.text[at] + 2 // '}' and ']' stand two after their openers
@@ -65,15 +76,7 @@ func (p *parser) container(at, depth int) int {
 			at = p.skipBlanks(at + 1)
 		}
 		start := at
-		switch p.peek(at) {
-		case '"':
-			at, _ = stringEnd(p.text, at+1)
-		case '{', '[':
-			at = p.container(at, depth+1)
-		default:
-			at = scalarEnd(p.text, at)
-		}
-		if at < 0 {
+		if at = p.value(at, depth+1); at < 0 {
 			return -1
 		}
 		if depth == 0 {

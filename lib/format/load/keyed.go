@@ -32,6 +32,7 @@ var absentKey = &column.Fault{One: "field of --as is in no row", Many: "fields o
 type keyed struct {
 	layout
 	members func(dst []jsonl.Member, a *value.Arena, line string) ([]jsonl.Member, bool)
+	json    bool // and not logfmt
 	misfit  *column.Fault
 	cells   map[string]int
 	paths   []pathCell
@@ -61,16 +62,16 @@ func objectMembers(dst []jsonl.Member, a *value.Arena, line string) ([]jsonl.Mem
 
 func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 	k := &keyed{layout: layout{untyped: schema.Auto}, members: objectMembers, misfit: misfitOf(format), cells: map[string]int{}}
-	if format == "logfmt" {
+	if k.json = format == "jsonl"; !k.json {
 		k.members = logs.Logfmt
 	}
 	start := strings.TrimSpace(in.sample(headBytes))
 	switch {
 	case start == "":
 		return nil, nil
-	case format == "jsonl" && isJSONDocument(start):
+	case k.json && isJSONDocument(start):
 		return nil, fmt.Errorf("%s is one JSON document, not an object on each line: put jq -c '.[]' or jq -c . before pigload", in.Name)
-	case l.keyed != nil && *l.keyed.misfit == *k.misfit:
+	case l.keyed != nil && l.keyed.json == k.json:
 		return l.keyed.decoder(), nil
 	}
 	wanted := l.declared()
@@ -88,7 +89,7 @@ func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 			key = keyMeant(key, keys)
 		}
 		cell := k.cellOf(key)
-		if format == "jsonl" {
+		if k.json {
 			read = readJSON(f.Type)
 			if steps := pathSteps(key); k.picked && len(steps) > 1 {
 				k.paths = append(k.paths, pathCell{cell, k.cellOf(steps[0]), steps[1:]})
@@ -157,42 +158,65 @@ func (k *keyed) cellOf(key string) int {
 	return k.cells[key]
 }
 
+// keyedWorker is one worker's state for a keyed format.
+type keyedWorker struct {
+	shapes  jsonl.Shapes
+	members []jsonl.Member
+	memos   []keyMemo
+}
+
 func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 	records, width := k.records(ctx), len(k.cells)
-	var members []jsonl.Member
-	var memos []keyMemo
-	for rest := b.text; rest != ""; {
-		offset := len(b.text) - len(rest)
-		var line string
-		var ok bool
-		line, rest = cutLine(rest)
-		if members, ok = k.members(members[:0], &ctx.Arena, line); !ok {
-			countMisfit(ctx, k.misfit, b, offset, line)
-			continue
-		}
+	w := column.Local(ctx, k, func() *keyedWorker { return new(keyedWorker) })
+	if w.memos = w.memos[:0]; k.json {
+		w.shapes.Start(b.text)
+	}
+	for row, offset, next := 0, 0, 0; offset < len(b.text); row, offset = row+1, next {
 		records.Fields = append(records.Fields, make([]string, width)...)
 		cells := records.Fields[len(records.Fields)-width:]
-		for i, m := range members {
-			if i == len(memos) {
-				memos = append(memos, k.memoOf(m.Key))
-			} else if memos[i].key != m.Key {
-				memos[i] = k.memoOf(m.Key)
-			}
-			if cell := memos[i].cell; cell >= 0 {
-				cells[cell] = m.Value
-			} else if !k.picked {
-				ctx.Count(lateKey, b, offset, func() string { return "key " + column.Excerpt(m.Key) })
+		if next = w.shapes.Match(row, cells); next == 0 {
+			line, rest := cutLine(b.text[offset:])
+			if next = len(b.text) - len(rest); !k.parse(ctx, w, b, row, offset, line, cells) {
+				records.Drop()
+				countMisfit(ctx, k.misfit, b, offset, line)
+				continue
 			}
 		}
 		for _, path := range k.paths {
 			if cells[path.cell] == "" {
-				cells[path.cell], members = follow(members, &ctx.Arena, cells[path.root], path.steps)
+				cells[path.cell], w.members = follow(w.members, &ctx.Arena, cells[path.root], path.steps)
 			}
 		}
 		records.End(offset)
 	}
 	k.noteFound(records)
 	return k.batch(b, records), nil
+}
+
+// parse fills the cells from a line of no known shape, and reports whether it fits the format.
+func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset int, line string, cells []string) (fits bool) {
+	if w.members, fits = k.members(w.members[:0], &ctx.Arena, line); !fits {
+		return false
+	}
+	clear(cells)
+	complete := true
+	for i, m := range w.members {
+		if i == len(w.memos) {
+			w.memos = append(w.memos, k.memoOf(m.Key))
+		} else if w.memos[i].key != m.Key {
+			w.memos[i] = k.memoOf(m.Key)
+		}
+		if cell := w.memos[i].cell; cell >= 0 {
+			cells[cell] = m.Value
+		} else if !k.picked {
+			complete = false
+			ctx.Count(lateKey, b, offset, func() string { return "key " + column.Excerpt(m.Key) })
+		}
+	}
+	if complete && k.json {
+		w.shapes.Learn(row, w.members, func(member int) int { return w.memos[member].cell })
+	}
+	return true
 }
 
 func (k *keyed) memoOf(key string) keyMemo {
