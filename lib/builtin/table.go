@@ -30,6 +30,8 @@ func (f *Func) Usage() string { return f.Name + "(" + f.Params + ")" }
 // table is built on first use, so that a command that calls no function pays nothing.
 var table = sync.OnceValue(func() []Func {
 	return slices.Concat(
+		mathFuncs(), datetimeFuncs(), tupleFuncs(), bagFuncs(), mapFuncs(),
+		rowFuncs(), statisticsFuncs(), bloomFuncs(), overFuncs(), numericTextFuncs(),
 		stringFuncs(),
 		regexFuncs(),
 		quantityFuncs(),

@@ -9,7 +9,8 @@ import (
 
 // Pattern is a compiled Joda pattern, such as yyyy-MM-dd HH:mm. Workers may share one.
 type Pattern struct {
-	steps []step
+	source string
+	steps  []step
 	// template is what a pattern of fixed-width numbers prints, but for the pairs of digits at slots.
 	template string
 	slots    []slot
@@ -39,7 +40,7 @@ func CompilePattern(pattern string) (*Pattern, error) {
 	if pattern == "" {
 		return nil, errors.New("the date pattern is empty")
 	}
-	p := &Pattern{firstYear: time.Now().Year() - 80}
+	p := &Pattern{source: pattern, firstYear: time.Now().Year() - 80}
 	for rest := pattern; rest != ""; {
 		var s step
 		if letter := rest[0]; isLetter(letter) {
@@ -59,6 +60,9 @@ func CompilePattern(pattern string) (*Pattern, error) {
 	p.makeTemplate()
 	return p, nil
 }
+
+// String returns the pattern as it was written.
+func (p *Pattern) String() string { return p.source }
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 

@@ -1,0 +1,107 @@
+package builtin
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"pigpipe/lib/number"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/value"
+)
+
+// roundingModes stand in the order of Java's RoundingMode.
+var roundingModes = [...]apd.Rounder{
+	apd.RoundUp, apd.RoundDown, apd.RoundCeiling, apd.RoundFloor, apd.RoundHalfUp, apd.RoundHalfDown, apd.RoundHalfEven,
+}
+
+const (
+	halfEvenMode = 6
+	exactMode    = 7 // rounding must change nothing
+)
+
+func halfEvenOf[T any](round func(*Args, T, int32, int32) (T, bool)) func(*Args, T, int32) (T, bool) {
+	return func(a *Args, x T, places int32) (T, bool) { return round(a, x, places, halfEvenMode) }
+}
+
+func roundAuto(a *Args, x autoNumber, places, mode int32) (autoNumber, bool) {
+	if x.Kind == schema.Long && places >= 0 {
+		return x, true
+	}
+	rounded, ok := roundFloat(a, x.float(), places, mode)
+	return autoReal(rounded), ok
+}
+
+// roundFloat rounds the decimal that x prints as, and not the binary fraction, so 2.675 is a tie.
+func roundFloat[T float32 | float64](a *Args, x T, places, mode int32) (T, bool) {
+	if mode < 0 || mode > exactMode {
+		a.fail(fmt.Errorf("the rounding mode is %d, and must be from 0 to %d", mode, exactMode))
+		return 0, false
+	}
+	f := float64(x)
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return 0, false
+	}
+	rounded, ok := roundShort(f, places, min(mode, halfEvenMode))
+	if !ok {
+		rounded = roundDecimal(f, places, min(mode, halfEvenMode))
+	}
+	if mode == exactMode && rounded != f {
+		a.fail(fmt.Errorf("%v has more than %d places, which mode %d forbids", x, places, exactMode))
+	}
+	if rounded == 0 {
+		return 0, true // with no sign
+	}
+	return T(rounded), true
+}
+
+// roundShort rounds to at most 14 digits. Decimals that short are all different doubles,
+// so x compares with them just as the decimal that it prints as does.
+func roundShort(x float64, places, mode int32) (float64, bool) {
+	if places < 0 || places > 22 {
+		return 0, false
+	}
+	size, unit := math.Abs(x), math.Pow10(int(places))
+	n := math.Floor(size * unit)
+	switch {
+	case n >= 1e14:
+		return 0, false
+	case n/unit > size:
+		n--
+	case (n+1)/unit <= size:
+		n++
+	}
+	var away bool
+	switch half := cmp.Compare(size, (n+0.5)/unit); mode {
+	case 0, 1:
+		away = mode == 0
+	case 2, 3:
+		away = (mode == 2) == (x > 0)
+	default:
+		away = half > 0 || half == 0 && (mode == 4 || mode == halfEvenMode && int64(n)%2 == 1)
+	}
+	if away && n/unit != size {
+		n++
+	}
+	return math.Copysign(n/unit, x), true
+}
+
+func roundDecimal(x float64, places, mode int32) float64 {
+	const pastEveryDouble = 400
+	boxed, _ := value.Cast(nil, value.Double(x), schema.Of(schema.BigDecimal))
+	d, exponent := boxed.Decimal(), -max(places, -pastEveryDouble)
+	if exponent <= d.Exponent {
+		return x
+	}
+	var unit, rest apd.BigInt
+	unit.Exp(apd.NewBigInt(10), apd.NewBigInt(int64(exponent-d.Exponent)), nil)
+	d.Coeff.QuoRem(&d.Coeff, &unit, &rest)
+	if rest.Sign() != 0 && roundingModes[mode].ShouldAddOne(&d.Coeff, d.Negative, rest.Lsh(&rest, 1).Cmp(&unit)) {
+		d.Coeff.Add(&d.Coeff, apd.NewBigInt(1))
+	}
+	d.Exponent = exponent
+	rounded, _ := number.ParseDouble(d.String())
+	return rounded
+}
