@@ -124,13 +124,6 @@ func autoWhole(f float64) autoNumber {
 	return autoReal(f)
 }
 
-func (x autoNumber) float() float64 {
-	if x.Kind == schema.Long {
-		return float64(x.Int64())
-	}
-	return x.Float64()
-}
-
 // wholeOfAuto is the form of a rounding function that leaves all 64 bits of a whole number as they are.
 func wholeOfAuto(round func(float64) float64) Form {
 	return pure1(func(x autoNumber) autoNumber {

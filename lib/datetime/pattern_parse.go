@@ -175,7 +175,7 @@ func (r *reading) date() (Local, bool) {
 	}
 	year = r.get('y', r.get('Y', r.get('x', year)))
 	if r.has('Y') && r.get('G', 0) == 1 {
-		year = -year
+		year = 1 - year
 	}
 	date, ok := Date(year, r.get('M', 1), r.get('d', 1))
 	switch {

@@ -76,11 +76,11 @@ func (s *step) number(local Local, year, month, day, clock int) int {
 	case 'x':
 		year, _ = local.Week()
 	}
+	if s.letter == 'Y' && year <= 0 {
+		year = 1 - year
+	}
 	if s.width == 2 {
 		return max(year, -year) % 100
-	}
-	if s.letter == 'Y' {
-		return max(year, -year)
 	}
 	return year
 }

@@ -15,7 +15,7 @@ type Period struct {
 func ParsePeriod(s string) (Period, bool) {
 	var p Period
 	s, ok := cutFold(s, "P")
-	if !ok || s == "" {
+	if !ok {
 		return p, false
 	}
 	for units, inClock := "ymwd", false; s != ""; s = s[1:] {

@@ -28,13 +28,13 @@ func CompareAuto(a, b string) int {
 
 // compareExactly orders two numbers that a double can't tell apart.
 func compareExactly(a, b string) int {
-	signA, exponentA, digitsA := normalize(a)
-	signB, exponentB, digitsB := normalize(b)
+	signA, exponentA, digitsA := Normalize(a)
+	signB, exponentB, digitsB := Normalize(b)
 	return cmp.Or(cmp.Compare(signA, signB), signA*cmp.Compare(exponentA, exponentB), signA*strings.Compare(digitsA, digitsB))
 }
 
-// normalize writes a number as sign * 0.digits * 10^exponent, with no zero at either end of the digits.
-func normalize(s string) (sign int, exponent float64, digits string) {
+// Normalize writes a number as sign * 0.digits * 10^exponent, with no zero at either end of the digits.
+func Normalize(s string) (sign int, exponent float64, digits string) {
 	s = trimBlanks(s)
 	digits = trimSign(s)
 	if mark := strings.IndexAny(digits, "eE"); mark >= 0 {

@@ -1,6 +1,7 @@
 package number
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -155,5 +156,19 @@ func BenchmarkShortNumbers(b *testing.B) {
 				run(i)
 			}
 		})
+	}
+}
+
+func TestCompareAutoOrdersNumbersExactlyAndThenText(t *testing.T) {
+	ascending := []string{
+		"-1e400", "-123456789012345678901234567891", "-123456789012345678901234567890", "-2", "-0", "0", "0.0", "1e-400",
+		"0.1", "0.10000000000000000001", "007", "7", "7.0", "9007199254740992.5", "9007199254740993", "1e400", "1e401", "", "-", "1x", "a",
+	}
+	for i, a := range ascending {
+		for j, b := range ascending {
+			if got := CompareAuto(a, b); got != cmp.Compare(i, j) {
+				t.Errorf("CompareAuto(%q, %q) = %d", a, b, got)
+			}
+		}
 	}
 }

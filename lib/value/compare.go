@@ -22,7 +22,10 @@ var kindRanks = [...]uint8{
 // Auto values, with longs and reals as the text they print, go by number.CompareAuto.
 func Compare(a, b Value) int {
 	if a.Kind != b.Kind {
-		return cmp.Or(cmp.Compare(kindRanks[a.Kind], kindRanks[b.Kind]), compareAsAuto(a, b))
+		if order := cmp.Compare(kindRanks[a.Kind], kindRanks[b.Kind]); order != 0 {
+			return order
+		}
+		return compareAsAuto(a, b)
 	}
 	switch a.Kind {
 	case schema.Null:
@@ -30,9 +33,6 @@ func Compare(a, b Value) int {
 	case schema.Float, schema.Double:
 		return compareDoubles(a.Float64(), b.Float64())
 	case schema.Real:
-		if x, y := a.Float64(), b.Float64(); math.Abs(x-y) <= math.MaxFloat64 {
-			return cmp.Compare(x, y)
-		}
 		return compareAsAuto(a, b)
 	case schema.Chararray, schema.Bytearray:
 		return strings.Compare(a.Str(), b.Str())
@@ -60,21 +60,24 @@ func Equal(a, b Value) bool {
 }
 
 func compareAsAuto(a, b Value) int {
-	if kindRanks[a.Kind] != kindRanks[b.Kind] {
-		return 0
+	// Doubles settle all but ties between large numbers, and what is not a finite number.
+	x, y := autoFloat(a), autoFloat(b)
+	isComputed := a.Kind != schema.Auto && b.Kind != schema.Auto
+	if math.Abs(x-y) <= math.MaxFloat64 && (x != y || isComputed && math.Abs(x) < 1<<53) {
+		return cmp.Compare(x, y)
 	}
-	var x, y [40]byte
-	return number.CompareAuto(View(appendAuto(x[:0], a)), View(appendAuto(y[:0], b)))
+	return number.CompareAuto(a.String(), b.String())
 }
 
-func appendAuto(dst []byte, v Value) []byte {
-	switch v.Kind {
-	case schema.Long:
-		return number.AppendInt(dst, v.number)
-	case schema.Real:
-		return number.AppendPlain(dst, v.Float64())
+// autoFloat returns the number that an auto value stands for, or NaN.
+func autoFloat(v Value) float64 {
+	if v.Kind != schema.Auto {
+		return toFloat(v, 64)
 	}
-	return append(dst, v.Str()...)
+	if _, f, class := number.ParseAuto(v.Str()); class != number.None {
+		return f
+	}
+	return math.NaN()
 }
 
 // compareDoubles is Java's Double.compare: -0.0 is below 0.0, and NaN is above everything.

@@ -43,7 +43,7 @@ func (p *pigParser) balanced(closer byte) (text string, found byte) {
 			text, p.rest = p.rest[:i], p.rest[i+1:]
 			return text, c
 		case c == ',':
-		case kindOpenedBy(c) != schema.Null && len(awaited) < MaxDepth:
+		case kindOpenedBy(c) != schema.Null && len(awaited) < MaxDepth-1:
 			_, closer := brackets(kindOpenedBy(c))
 			awaited = append(awaited, closer)
 		case len(awaited) > 0 && awaited[len(awaited)-1] == c:
