@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -206,21 +207,23 @@ func (s *specifier) coerce(a *Args, v value.Value) value.Value {
 			if t, ok := datetime.ParseAuto(v.Str()); ok && s.verb == 't' {
 				return value.DateTime(t)
 			}
-			a.unreadable(s.arg, "a value for "+s.text)
-			return value.Value{}
+			v = value.Value{}
 		}
 	}
 	switch {
+	case v.IsNull():
 	case s.isReal() && (v.Kind == schema.Int || v.Kind == schema.Long):
 		return value.Double(float64(v.Int64()))
-	case !s.isReal() && isFloating(v.Kind):
-		kind := schema.Long
-		if math.Abs(v.Float64()) >= 1<<63 {
-			kind = schema.BigInteger
-		}
-		v, _ = value.Cast(&a.Arena, value.Double(v.Float64()), schema.Of(kind))
+	case s.isReal() || !isFloating(v.Kind):
+		return v
+	case math.Abs(v.Float64()) < 1<<63:
+		return value.Long(int64(v.Float64()))
+	case math.Abs(v.Float64()) <= math.MaxFloat64 && s.isWhole():
+		whole, _ := big.NewFloat(v.Float64()).Int(nil)
+		return value.BigInteger(whole)
 	}
-	return v
+	a.unreadable(s.arg, "a value for "+s.text)
+	return value.Value{}
 }
 
 func isFloating(k schema.Kind) bool {
