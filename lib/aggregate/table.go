@@ -21,7 +21,7 @@ type Func struct {
 }
 
 var funcs = [...]Func{
-	{"AVG", "AVG(numbers)", "The mean of the numbers that are not null.", "AVG({(1),(2),(6)})", "3", 0, bindAverage},
+	{"AVG", "AVG(numbers)", "The mean of the numbers that are not null.", "AVG({(1),(2),(6)})", "3.0", 0, bindAverage},
 	{"COUNT", "COUNT(bag)", "The number of items whose first field is not null.", "COUNT({(1),(null),(3)})", "2", 0, bindCount},
 	{"COUNT_DISTINCT", "COUNT_DISTINCT(values)", "The number of different values that are not null.", "COUNT_DISTINCT({(1),(2),(1)})", "2", 0, bindCountDistinct},
 	{"COUNT_STAR", "COUNT_STAR(bag)", "The number of items, null or not.", "COUNT_STAR({(1),(null),(3)})", "3", 0, bindCountStar},

@@ -42,7 +42,7 @@ func (*jsonPath) prepare(_ *Call, text string) (*jsonPath, error) {
 	}
 	for rest != "" {
 		var key string
-		closed := true
+		var closed bool
 		switch {
 		case strings.HasPrefix(rest, `["`), strings.HasPrefix(rest, `['`):
 			key, rest, closed = strings.Cut(rest[2:], rest[1:2]+"]")

@@ -79,9 +79,9 @@ func (m *Matcher) attempt(s string, start int, whole bool) outcome {
 		switch in.op {
 		case opRun:
 			spans[in.open] = pos
-			floor, end := pos+in.least, 0
+			var floor, end int
 			if in.most < 0 && in.least <= 1 {
-				end = in.class.span(s, pos)
+				floor, end = pos+in.least, in.class.span(s, pos)
 			} else {
 				floor, end = in.countedSpan(s, pos)
 			}
