@@ -21,7 +21,7 @@ func bagFuncs() []Func {
 		},
 		{
 			Name: "IsEmpty", Params: "bag", Help: "Whether a bag or a map holds nothing.", Example: "IsEmpty(TOBAG(1))", Result: "false",
-			Forms: forms(pure1(isEmpty).takes(schema.Bag), pure1(isEmpty).takes(schema.Map)),
+			Forms: forms(pure1(isEmpty).takes(schema.Bag), pure1(isEmpty).takes(schema.Map), lift1(isAutoEmpty).takes(schema.Auto)),
 		},
 		{
 			Name: "TOP", Params: "n, position, bag", Help: "The n tuples with the greatest values at a position, which counts from 0. DEFINE low TOP('ASC') gives the least.",
@@ -79,6 +79,28 @@ func (c *Call) typeAs(i int, kind schema.Kind) schema.Type {
 }
 
 func isEmpty(v value.Value) bool { return len(v.Items()) == 0 }
+
+func isAutoEmpty(a *Args, v value.Value) (bool, bool) {
+	kind := schema.Bag
+	if v.Kind == schema.Map || v.Kind == schema.Auto && strings.HasPrefix(v.Str(), "[") {
+		kind = schema.Map
+	}
+	v, ok := value.Cast(&a.Arena, v, schema.Of(kind))
+	if !ok {
+		a.unreadable(0, "a bag or a map")
+	}
+	return isEmpty(v), !v.IsNull()
+}
+
+// bagIfSpelled reads auto text as a bag if it is one, and leaves any other value as it is.
+func bagIfSpelled(a *Args, v value.Value) value.Value {
+	if v.Kind == schema.Auto {
+		if bag, _ := value.Cast(&a.Arena, v, schema.Of(schema.Bag)); !bag.IsNull() {
+			return bag
+		}
+	}
+	return v
+}
 
 func toBag(a *Args, items []value.Value) (value.Value, bool) {
 	tuples := a.Values(len(items))
@@ -152,13 +174,7 @@ func without(a *Args, items, others []value.Value) []value.Value {
 }
 
 func diff(a *Args, x, y value.Value) (value.Value, bool) {
-	if x.Kind == schema.Auto && y.Kind == schema.Auto {
-		first, isBag := value.Cast(&a.Arena, x, schema.Of(schema.Bag))
-		if second, ok := value.Cast(&a.Arena, y, schema.Of(schema.Bag)); isBag && ok {
-			x, y = first, second
-		}
-	}
-	switch {
+	switch x, y = bagIfSpelled(a, x), bagIfSpelled(a, y); {
 	case x.Kind == schema.Bag && y.Kind == schema.Bag:
 		return value.Bag(append(without(a, x.Items(), y.Items()), without(a, y.Items(), x.Items())...)), true
 	case value.Equal(x, y):
