@@ -27,6 +27,8 @@ type Input struct {
 	Size int64
 	// Table is nil where the command decodes the rows itself.
 	Table *stream.Table
+	// Pool reads the table. It is the call's, unless two inputs are to be read at once.
+	Pool *stream.Pool
 
 	call   *Call
 	read   schema.Schema // before the steps
@@ -213,8 +215,8 @@ func (c *Call) open(operands []string, o inputOptions) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{Schema: table.Layout.Schema, Size: size, Table: table}
-	in.each = func(visit Visitor) error { return table.Each(c.Pool, visit) }
+	in := &Input{Schema: table.Layout.Schema, Size: size, Table: table, Pool: c.Pool}
+	in.each = func(visit Visitor) error { return table.Each(in.Pool, visit) }
 	if size >= 0 && !slices.Contains(paths, "-") {
 		in.reopen = func() (*Input, error) { return c.open(operands, o) }
 	}

@@ -207,8 +207,16 @@ func (r *run) write(out []byte) {
 // FlushIfFull keeps a task with much output from holding all of it: past a limit, it waits for
 // the earlier tasks and writes. It returns an error if the run has ended meanwhile.
 func (w *Worker) FlushIfFull() error {
+	if len(w.Out) < w.run.pool.backlog {
+		return w.Err()
+	}
+	return w.Flush()
+}
+
+// Flush waits for the earlier tasks, and writes the task's output so far.
+func (w *Worker) Flush() error {
 	r := w.run
-	if err := w.Err(); err != nil || len(w.Out) < r.pool.backlog {
+	if err := w.Err(); err != nil || len(w.Out) == 0 {
 		return err
 	}
 	r.mu.Lock()

@@ -12,7 +12,7 @@ import (
 
 // A block aims at rowsPerBlock rows, so that it and its columns stay in the processor's cache.
 const (
-	minBlock     = 16 << 10
+	leastRow     = 4
 	maxBlock     = 256 << 10
 	rowsPerBlock = 4096
 )
@@ -26,6 +26,7 @@ type Reader struct {
 	blocks    int64
 	ledger    *ledger
 	blockSize atomic.Int64
+	blockRows int
 
 	deadline time.Time
 	pending  chan streamed // a read that a deadline overtook
@@ -33,8 +34,8 @@ type Reader struct {
 
 // NewReader returns a reader of the files that open gives, one at a time, until it gives nil.
 func NewReader(open func() (*File, error)) *Reader {
-	r := &Reader{open: open, ledger: newLedger()}
-	r.blockSize.Store(minBlock)
+	r := &Reader{open: open, ledger: newLedger(), blockRows: rowsPerBlock}
+	r.blockSize.Store(leastRow * rowsPerBlock)
 	return r
 }
 
@@ -70,7 +71,13 @@ var errRowTooLong = errors.New("row too long")
 
 func (r *Reader) count(b *Block, lines int) {
 	b.setLines(lines)
-	r.blockSize.Store(int64(min(max(len(b.Data)/max(lines, 1)*rowsPerBlock, minBlock), maxBlock)))
+	r.blockSize.Store(int64(min(max(len(b.Data)/max(lines, 1), leastRow)*r.blockRows, maxBlock)))
+}
+
+// ShrinkBlocks makes a block about so many rows, for a command to which each row is much work.
+func (r *Reader) ShrinkBlocks(rows int) {
+	r.blockRows = min(max(rows, 1), rowsPerBlock)
+	r.blockSize.Store(int64(leastRow * r.blockRows))
 }
 
 // StopAt makes Each return at the given time, even while it waits for input. A later Each goes on from there.
@@ -205,15 +212,16 @@ func (f *File) readRecords(buffer []byte, size int) streamed {
 	buffer = append(buffer[:0], f.ahead...)
 	f.ahead = f.ahead[:0]
 	for searched := 0; ; {
-		if whole := f.wholeRecords(buffer, searched); whole > 0 {
+		if whole := f.wholeRecords(buffer, searched, size); whole > 0 {
 			f.ahead = append(f.ahead, buffer[whole:]...)
 			return streamed{buffer: buffer[:whole]}
 		}
 		if searched = len(buffer); searched > MaxRow {
 			return streamed{buffer[:0], errRowTooLong}
 		}
-		buffer = roomFor(buffer, size+1)
-		n, err := f.read(buffer[searched : searched+size])
+		want := max(size, headBytes)
+		buffer = roomFor(buffer, want+1)
+		n, err := f.read(buffer[searched : searched+want])
 		if buffer = buffer[:searched+n]; n == 0 {
 			if len(buffer) > 0 && f.Cut == nil {
 				buffer = append(buffer, '\n')
@@ -223,9 +231,14 @@ func (f *File) readRecords(buffer []byte, size int) streamed {
 	}
 }
 
-func (f *File) wholeRecords(data []byte, searched int) int {
+func (f *File) wholeRecords(data []byte, searched, size int) int {
 	if f.Cut != nil {
 		return f.Cut(data)
+	}
+	if enough := max(searched, size); enough < len(data) {
+		if i := bytes.IndexByte(data[enough:], '\n'); i >= 0 {
+			return enough + i + 1
+		}
 	}
 	if i := bytes.LastIndexByte(data[searched:], '\n'); i >= 0 {
 		return searched + i + 1

@@ -1,0 +1,57 @@
+package pigjoin
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/stream"
+)
+
+// Cross is CROSS.
+var Cross = command.Definition{
+	Name:        "pigcross",
+	Summary:     "make every combination of the rows of several inputs",
+	Usage:       "FILE FILE...",
+	Description: "Rows follow the first input, then the second, and so on.",
+	Examples: []command.Example{
+		{Comment: "every pair of hosts, once", Command: "pigcross -H --having 'left::host < right::host' hosts.tsv hosts.tsv"},
+	},
+	Flags: []cli.Flag{aliasFlag()},
+	Run:   cross,
+}
+
+func cross(call *command.Call) error {
+	j, err := newJoin(call)
+	if err != nil {
+		return err
+	}
+	if err := j.startResult(); err != nil {
+		return err
+	}
+	held, lists, fanOut := j.held(), make([]*spool, len(j.sides)), 1
+	for _, side := range held {
+		list := newSpool(call.TmpDir, call.Memory/2/len(held))
+		err := j.sides[side].each(func(w *stream.Worker, b *column.Batch) error {
+			rows := j.sides[side].pack(w.Context, b)
+			return w.InOrder(func() error { return list.addAll(rows) })
+		})
+		if err != nil {
+			return err
+		}
+		lists[side], fanOut = list, min(fanOut*list.rows, 1<<20)
+	}
+	// Each row of the first input is much work, so even a short one is shared out.
+	const rowsPerTask = 8 * batchRows
+	first := j.sides[j.probe]
+	first.input.Table.ShrinkBlocks(rowsPerTask / max(fanOut, 1))
+	return first.each(func(w *stream.Worker, b *column.Batch) error {
+		e := j.emitter(w)
+		packed := e.startProbing(b)
+		for row := 0; row < b.N && e.err == nil && fanOut > 0; row++ {
+			e.pickProbeRow(packed, row)
+			e.addProduct(lists, held)
+		}
+		return e.endProbing()
+	})
+}

@@ -1,0 +1,129 @@
+package pigjoin
+
+import (
+	"pigpipe/lib/column"
+	"pigpipe/lib/stream"
+)
+
+// A hot key or a cross can make far more rows than came in, so they are written in batches of this size.
+const (
+	batchRows  = 4096
+	batchBytes = 512 << 10
+)
+
+// emitter gathers one worker's joined rows into batches. Its first error sticks, and flush returns it.
+type emitter struct {
+	*join
+	w *stream.Worker
+	// row is the joined row being put together: a packed row of each side.
+	row []string
+	// probeBatch, if set, holds the probe side's rows unpacked, and probeRow is the one in hand.
+	probeBatch *column.Batch
+	probeRow   int32
+
+	parts  [][]string
+	picked []int32
+	n      int
+	bytes  int
+	err    error
+}
+
+func (j *join) emitter(w *stream.Worker) *emitter {
+	return column.Local(w.Context, j, func() *emitter {
+		e := &emitter{join: j, w: w, row: make([]string, len(j.sides)), picked: make([]int32, batchRows)}
+		for range j.sides {
+			e.parts = append(e.parts, make([]string, batchRows))
+		}
+		return e
+	})
+}
+
+// startProbing takes a batch of the probe side. It returns the packed rows, or nil if the result can do without them.
+func (e *emitter) startProbing(b *column.Batch) []string {
+	if e.result.writeBeside != nil {
+		e.probeBatch, e.row[e.probe] = b, ""
+		return nil
+	}
+	return e.sides[e.probe].pack(e.w.Context, b)
+}
+
+func (e *emitter) pickProbeRow(packed []string, row int) {
+	if e.probeRow = int32(row); packed != nil {
+		e.row[e.probe] = packed[row]
+	}
+}
+
+func (e *emitter) endProbing() error {
+	err := e.flush()
+	e.probeBatch = nil
+	return err
+}
+
+// add takes the row in hand.
+func (e *emitter) add() {
+	n := e.n
+	for side, packed := range e.row {
+		e.parts[side][n] = packed
+		e.bytes += len(packed)
+	}
+	e.picked[n] = e.probeRow
+	if e.n++; e.n == batchRows || e.bytes > batchBytes {
+		_ = e.flush() // the error sticks
+	}
+}
+
+// addUnmatched takes the given side's row in hand, if such rows are kept, with the other sides absent.
+func (e *emitter) addUnmatched(side int) {
+	if !e.sides[side].keepUnmatched {
+		return
+	}
+	for other, s := range e.sides {
+		if other != side {
+			e.row[other] = s.absent
+		}
+	}
+	e.add()
+}
+
+// addProduct takes the probe row in hand with every combination of the rows that lists has for the given sides.
+func (e *emitter) addProduct(lists []*spool, sides []int) {
+	list, rest := lists[sides[0]], sides[1:]
+	for block := 0; block < list.blocks() && e.err == nil; block++ {
+		var mark column.Mark
+		if list.onDisk(block) {
+			mark = e.w.Mark()
+		}
+		var rows []string
+		rows, e.err = list.read(e.w.Context, block)
+		for _, row := range rows {
+			if e.row[sides[0]] = row; len(rest) == 0 {
+				e.add()
+			} else {
+				e.addProduct(lists, rest)
+			}
+		}
+		if list.onDisk(block) {
+			_ = e.flush() // the error sticks
+			e.w.Release(mark)
+		}
+	}
+}
+
+// flush writes the rows taken so far.
+func (e *emitter) flush() error {
+	n := e.n
+	if e.n, e.bytes = 0, 0; n == 0 || e.err != nil {
+		return e.err
+	}
+	defer e.w.Release(e.w.Mark())
+	parts := make([][]string, len(e.parts))
+	for side := range parts {
+		parts[side] = e.parts[side][:n]
+	}
+	if e.probeBatch != nil {
+		e.err = e.result.writeBeside(e.w, parts, e.probeBatch.Select(e.w.Context, e.picked[:n]))
+	} else {
+		e.err = e.result.write(e.w, parts)
+	}
+	return e.err
+}

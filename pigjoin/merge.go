@@ -1,0 +1,79 @@
+package pigjoin
+
+import "pigpipe/lib/stream"
+
+// merger joins rows that arrive grouped by key, where each key's probe rows come after its other rows.
+type merger struct {
+	*emitter
+	held    []int
+	key     []byte
+	lists   []*spool // the key's rows, by side
+	matched bool
+}
+
+// newMerger returns a merger that holds about memory bytes of a key's rows, and puts the rest on disk.
+func (j *join) newMerger(w *stream.Worker, memory int) *merger {
+	m := &merger{emitter: j.emitter(w), held: j.held(), lists: make([]*spool, len(j.sides))}
+	for _, side := range m.held {
+		m.lists[side] = newSpool(j.call.TmpDir, memory/len(m.held))
+	}
+	return m
+}
+
+// take is given each row in turn. The row must stay valid until the next flush.
+func (m *merger) take(side int, key, row string) {
+	if key != string(m.key) {
+		m.endKey()
+		m.key = append(m.key[:0], key...)
+	}
+	if side != m.probe {
+		m.hold(m.lists[side], row)
+		return
+	}
+	m.row[side] = row
+	for _, other := range m.held {
+		if m.lists[other].rows == 0 {
+			m.addUnmatched(side)
+			return
+		}
+	}
+	if m.matched = true; m.pairs {
+		m.addProduct(m.lists, m.held)
+	} else if m.keepMatched {
+		m.add()
+	}
+}
+
+// takeNull is given a row whose key matches nothing.
+func (m *merger) takeNull(side int, row string) {
+	m.row[side] = row
+	m.addUnmatched(side)
+}
+
+func (m *merger) hold(list *spool, row string) {
+	// Between keys a full list is only memory to take back, and that is cheap while it is small.
+	if (list.full() || list.rows == 0 && list.used > blockBytes) && m.flush() == nil {
+		m.err = list.spill()
+	}
+	if m.pairs || list.rows == 0 {
+		list.add(row)
+	}
+}
+
+func (m *merger) endKey() {
+	for _, side := range m.held {
+		if list := m.lists[side]; list.rows > 0 {
+			if !m.matched && m.sides[side].keepUnmatched {
+				m.row[m.probe] = m.sides[m.probe].absent
+				m.addProduct(m.lists, m.held)
+			}
+			list.clear()
+		}
+	}
+	m.matched = false
+}
+
+func (m *merger) finish() error {
+	m.endKey()
+	return m.flush()
+}

@@ -1,0 +1,121 @@
+package pigjoin
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+)
+
+// result writes joined rows, given as a list of packed rows for each side.
+type result struct {
+	write func(w *stream.Worker, parts [][]string) error
+	// writeBeside, if set, takes the probe side's rows unpacked, so that only the fields in use are looked at.
+	writeBeside func(w *stream.Worker, parts [][]string, probe *column.Batch) error
+}
+
+// startResult starts the output, and settles how each side's rows are packed.
+func (j *join) startResult() error {
+	if !j.pairs {
+		return j.startLeftRows()
+	}
+	named := make([]schema.Input, len(j.sides))
+	for i, s := range j.sides {
+		if !s.schema.Known() && !j.call.Pig {
+			if err := s.fixWidth(j.call, i == j.probe || j.call.Bool("sorted")); err != nil {
+				return err
+			}
+		}
+		named[i] = schema.Input{Alias: s.input.Named(defaultAlias(i)).Alias, Schema: s.schema}
+	}
+	joined := schema.Joined(j.call.Pig, named...)
+	out, err := j.call.Output(joined)
+	switch {
+	case err != nil:
+		return err
+	case out.Direct():
+		j.packAs(out.Encoder)
+		j.result.write = func(w *stream.Worker, parts [][]string) error { return out.WriteLines(w, parts...) }
+	case joined.Known():
+		j.startBatches(out)
+	default:
+		// Where a field stands depends on the rows before it, so the whole row is put together and split again.
+		layout := stream.TypedLayout(nil, j.call.Env.Untyped())
+		encoder := layout.Encoder()
+		j.packAs(encoder)
+		j.result.write = func(w *stream.Worker, parts [][]string) error {
+			return out.Write(w, layout.Batch(w.Context, encoder.AppendLines(nil, parts...)))
+		}
+	}
+	return nil
+}
+
+func defaultAlias(i int) string {
+	if i < 2 {
+		return []string{"left", "right"}[i]
+	}
+	return fmt.Sprint("input", i+1)
+}
+
+func (j *join) startLeftRows() error {
+	left := j.sides[0]
+	out, err := j.call.OutputOf(left.input)
+	if err != nil {
+		return err
+	}
+	packer := out.Packer(left.input)
+	left.pack = packer.Pack
+	j.sides[1].pack = func(ctx *column.Context, b *column.Batch) []string {
+		nothing := ctx.Strs(b.N)
+		clear(nothing)
+		return nothing
+	}
+	j.result = result{
+		write:       func(w *stream.Worker, parts [][]string) error { return packer.Write(w, parts[0]) },
+		writeBeside: func(w *stream.Worker, _ [][]string, probe *column.Batch) error { return out.Write(w, probe) },
+	}
+	return nil
+}
+
+// packAs packs each side's rows as their part of whole's lines.
+func (j *join) packAs(whole *stream.Encoder) {
+	for _, s := range j.sides {
+		part := &stream.Encoder{Form: whole.Form, Delimiter: whole.Delimiter, Untyped: whole.Untyped, Schema: s.schema}
+		if !whole.Schema.Known() {
+			part.Schema = slices.Repeat(schema.Schema{{Type: schema.Of(whole.Untyped)}}, len(s.schema))
+		}
+		s.pack = part.Lines
+		s.absent = strings.Repeat(string([]byte{whole.Delimiter}), max(len(s.schema)-1, 0))
+	}
+}
+
+func (j *join) startBatches(out *command.Output) {
+	layouts := make([]*stream.Layout, len(j.sides))
+	for i, s := range j.sides {
+		// The empty line that stands for an absent row must read as nulls, which TextLoader's does not.
+		if layouts[i] = s.input.Storage(); layouts[i].Delimiter == '\n' {
+			layouts[i] = stream.TypedLayout(s.input.Schema, layouts[i].Untyped)
+		}
+		s.pack = layouts[i].Encoder().Lines
+	}
+	j.result.writeBeside = func(w *stream.Worker, parts [][]string, probe *column.Batch) error {
+		var joined *column.Batch
+		width := 0
+		for i, s := range j.sides {
+			rows := probe
+			if i != j.probe || probe == nil {
+				rows = layouts[i].Unpack(w.Context, parts[i])
+			}
+			if i > 0 {
+				rows = column.Beside(joined, width, rows, len(s.schema))
+			}
+			joined, width = rows, width+len(s.schema)
+		}
+		return out.Write(w, joined)
+	}
+	j.result.write = func(w *stream.Worker, parts [][]string) error { return j.result.writeBeside(w, parts, nil) }
+}

@@ -1,0 +1,151 @@
+package pigjoin
+
+import (
+	"fmt"
+	"slices"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/hash"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+)
+
+// side is one input of a join.
+type side struct {
+	input *command.Input
+	each  func(command.Visitor) error
+	// schema is the input's, or in a command as many unnamed fields as its widest row has.
+	schema        schema.Schema
+	keys          []*expr.Expr
+	keepUnmatched bool
+
+	// pack makes the strings as which the rows are held; absent stands for a row that is not there.
+	pack   func(ctx *column.Context, b *column.Batch) []string
+	absent string
+}
+
+// keyed is the keys of a batch.
+type keyed struct {
+	columns []*column.Column
+	// null marks the rows with a null in their key, which match nothing. It may be nil.
+	null []bool
+}
+
+func (k keyed) isNull(row int) bool { return k.null != nil && k.null[row] }
+
+func (s *side) evalKeys(ctx *column.Context, b *column.Batch) keyed {
+	k := keyed{columns: expr.EvalAll(ctx, s.keys, b)}
+	for _, c := range k.columns {
+		if c.Nulls == nil && c.Kind != schema.Any {
+			continue
+		}
+		if k.null == nil {
+			k.null = ctx.Bools(b.N)
+		}
+		for row := range k.null {
+			k.null[row] = k.null[row] || c.IsNull(row)
+		}
+	}
+	return k
+}
+
+func (s *side) keyTypes() []schema.Type {
+	types := make([]schema.Type, len(s.keys))
+	for i, key := range s.keys {
+		types[i] = key.Field.Type
+	}
+	return types
+}
+
+func (s *side) hashKeys(ctx *column.Context, k keyed) []string {
+	return hash.Keys(ctx, s.keyTypes(), k.columns)
+}
+
+// fixWidth gives a side without a schema the width of its widest row, so that the fields after it stay in line.
+// A file is measured first. A pipe is held and measured, unless it may stream and its first rows are all as wide.
+func (s *side) fixWidth(call *command.Call, mayStream bool) error {
+	again, err := s.input.Again()
+	if err != nil {
+		return err
+	}
+	width := 0
+	switch {
+	case again != nil:
+		width, err = widestRow(call, again.Each, func(*stream.Worker, *column.Batch) error { return nil })
+	case mayStream && s.sampleWidth() > 0:
+		width = s.sampleWidth()
+		s.each = refuseWider(width, s.each)
+	default:
+		width, err = s.holdAndMeasure(call)
+	}
+	for _, key := range s.keys {
+		if field, ok := key.Column(); ok && width == 0 {
+			width = field + 1
+		}
+	}
+	s.schema = slices.Repeat(schema.Schema{{Type: schema.Of(schema.Auto)}}, max(width, 1))
+	return err
+}
+
+func widestRow(call *command.Call, each func(command.Visitor) error, visit command.Visitor) (int, error) {
+	widest := make([]int32, len(call.Pool.Workers))
+	err := each(func(w *stream.Worker, b *column.Batch) error {
+		widest[w.ID] = max(widest[w.ID], slices.Max(b.Widths(w.Context)))
+		return visit(w, b)
+	})
+	return int(slices.Max(widest)), err
+}
+
+// sampleWidth returns the width of the input's first rows if they all have the same, and else 0.
+func (s *side) sampleWidth() int {
+	table := s.input.Table
+	if !s.input.KeepsLines() || len(table.Sample) == 0 {
+		return 0
+	}
+	ctx := new(column.Context)
+	widths := table.Layout.Batch(ctx, slices.Clone(table.Sample)).Widths(ctx)
+	if slices.Min(widths) != slices.Max(widths) {
+		return 0
+	}
+	return int(widths[0])
+}
+
+func refuseWider(width int, each func(command.Visitor) error) func(command.Visitor) error {
+	return func(visit command.Visitor) error {
+		return each(func(w *stream.Worker, b *column.Batch) error {
+			for row, own := range b.Widths(w.Context) {
+				if int(own) > width {
+					return fmt.Errorf("the row%s has %d fields, where those already joined had %d; name all the fields with -s, or join from a file",
+						b.Column(w.Context, 0).Where(row), own, width)
+				}
+			}
+			return visit(w, b)
+		})
+	}
+}
+
+func (s *side) holdAndMeasure(call *command.Call) (int, error) {
+	// This comes on top of what the join itself holds.
+	const memory = 4 << 20
+	storage, rows := s.input.Storage(), newSpool(call.TmpDir, memory)
+	encoder := storage.Encoder()
+	width, err := widestRow(call, s.each, func(w *stream.Worker, b *column.Batch) error {
+		lines := encoder.Lines(w.Context, b)
+		return w.InOrder(func() error { return rows.addAll(lines) })
+	})
+	s.each = func(visit command.Visitor) error {
+		return s.input.Pool.Each(rows.blocks(), func(w *stream.Worker, i int) error {
+			lines, err := rows.read(w.Context, i)
+			if err != nil || len(lines) == 0 {
+				return err
+			}
+			return visit(w, storage.Unpack(w.Context, lines))
+		})
+	}
+	if err != nil {
+		return 0, err
+	}
+	return width, rows.spill()
+}
