@@ -57,7 +57,7 @@ func TestWrittenFieldsComeBack(t *testing.T) {
 		if err != nil || !slices.EqualFunc(ours, rows, slices.Equal) || !slices.EqualFunc(theirs, rows, slices.Equal) {
 			t.Fatalf("%q gives %q, and encoding/csv %q, %v", text, ours, theirs, err)
 		}
-		if _, ok := new(Transcoder).Append(nil, string(text), commas, 3); !ok && vectorized() {
+		if _, ok := new(Transcoder).Append(nil, string(text), commas, 3); !ok {
 			t.Fatalf("the transcoder declines %q", text)
 		}
 		checkShortCuts(t, commas, string(text))

@@ -45,9 +45,12 @@ func (r *Records) Reset() {
 	r.Offsets, r.Strays, r.Unclosed = r.Offsets[:0], r.Strays[:0], -1
 }
 
+// bytesOf lends text to a kernel that only reads it.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
 func (r *Records) locate(text string, d Dialect) {
 	classes := scan.Classes{First: [2]byte{d.Delimiter, '\n'}, Second: [2]byte{'"', '"'}}
-	r.masks.Classify(unsafe.Slice(unsafe.StringData(text), len(text)), &classes)
+	r.masks.Classify(bytesOf(text), &classes)
 	if d.Quoted {
 		for i, quotes := range r.masks.Second {
 			r.masks.First[i] |= quotes

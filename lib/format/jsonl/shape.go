@@ -13,6 +13,9 @@ import (
 // One vector pass finds the quotes. A line then needs no parsing: if the text between its values
 // stands at the same quotes as before, the values are in the gaps.
 type Shapes struct {
+	// HasBackslash says that the block may have escapes.
+	HasBackslash bool
+
 	text  string
 	masks scan.Masks
 	slab  value.Slab[int32]
@@ -40,8 +43,8 @@ const reach = 16
 
 // Start begins a block. Shapes that were learned before stay.
 func (s *Shapes) Start(text string) {
-	classes := scan.Classes{First: [2]byte{'"', '\\'}, Second: [2]byte{'\n', '\n'}}
-	s.masks.Classify(unsafe.Slice(unsafe.StringData(text), len(text)), &classes)
+	classes := scan.Classes{First: [2]byte{'"', '\\'}, Second: [2]byte{'\n', '\n'}, Watched: [2]byte{'\\', '\\'}}
+	s.HasBackslash = s.masks.Classify(unsafe.Slice(unsafe.StringData(text), len(text)), &classes)
 	for i, newlines := range s.masks.Second {
 		s.masks.First[i] |= newlines
 	}

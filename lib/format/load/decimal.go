@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/format/csv"
@@ -87,8 +88,10 @@ func looksNumeric(text string) bool {
 
 // isCommaNumber reports whether text is a number such as -12, 12,5 or 1.234.567,89.
 func isCommaNumber(text string) bool {
-	const mostGroups = 3 // four may be an IP address
-	text = strings.Trim(text, " ")
+	const mostGroups = 3                                                           // four may be an IP address
+	if text = strings.Trim(text, " "); strings.ContainsAny(text, "\u00a0\u202f") { // French groups digits with no-break spaces
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\u00a0", "."), "\u202f", ".")
+	}
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		text = text[1:]
 	}
@@ -113,22 +116,17 @@ func isDigits(text string) bool {
 	return text != ""
 }
 
-// withDecimalCommas returns a decode function that respells the numbers in the given columns.
-func withDecimalCommas(d *delimited, cells []commaCell) func(*column.Context, *block) (*column.Batch, error) {
+// withDecimalPoints returns the mending that respells the numbers in the given columns.
+func withDecimalPoints(cells []commaCell) mending {
 	// A column that is picked twice must be converted once.
 	slices.SortFunc(cells, func(a, b commaCell) int { return a.cell - b.cell })
 	cells = slices.Compact(cells)
-	return func(ctx *column.Context, b *block) (*column.Batch, error) {
-		records, err := d.split(ctx, b)
-		for row := range records.Len() {
-			record := records.Record(row)
-			for _, c := range cells {
-				if c.cell < len(record) && (c.numeric || strings.Contains(record[c.cell], ",")) && isCommaNumber(record[c.cell]) {
-					record[c.cell] = withDecimalPoint(ctx, record[c.cell])
-				}
+	return func(ctx *column.Context, record []string) {
+		for _, c := range cells {
+			if c.cell < len(record) && (c.numeric || strings.Contains(record[c.cell], ",")) && isCommaNumber(record[c.cell]) {
+				record[c.cell] = withDecimalPoint(ctx, record[c.cell])
 			}
 		}
-		return d.batch(b, records), err
 	}
 }
 
@@ -137,7 +135,7 @@ func withDecimalPoint(ctx *column.Context, text string) string {
 	for _, c := range []byte(text) {
 		if c == ',' {
 			out = append(out, '.')
-		} else if c != '.' {
+		} else if c != '.' && c < utf8.RuneSelf {
 			out = append(out, c)
 		}
 	}

@@ -25,9 +25,13 @@ var (
 // delimited reads a CSV or TSV file.
 type delimited struct {
 	layout
-	dialect csv.Dialect
-	width   int // of the header, or 0
+	dialect  csv.Dialect
+	width    int // of the header, or 0
+	mendings []mending
 }
+
+// mending changes the cells of a record.
+type mending func(ctx *column.Context, record []string)
 
 // openDelimited reads the header of a file, and matches it to that of the first file.
 func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
@@ -59,8 +63,13 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 	if l.schema.Known() && !l.noHeader {
 		d.width = max(d.width, len(l.schema))
 	}
-	commas := l.decimalCommas(in, d, head, body)
+	if commas := l.decimalCommas(in, d, head, body); commas != nil {
+		d.mendings = append(d.mendings, withDecimalPoints(commas))
+	}
 	if !l.noHeader {
+		if isPadded(in, head, d.dialect.Delimiter) {
+			d.mendings = append(d.mendings, trimPadding)
+		}
 		in.consume(int(head.Offsets[0]))
 		in.consume(firstRecordEnd(in.text(), d.dialect))
 	}
@@ -68,9 +77,7 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 	if d.dialect.Quoted {
 		result.cut = d.cut
 	}
-	if len(commas) > 0 {
-		result.decode = withDecimalCommas(d, commas)
-	} else if d.passesCellsOn() {
+	if d.passesCellsOn() {
 		result.transcode = d.transcode
 	}
 	return result, nil
@@ -101,7 +108,7 @@ func (d *delimited) passesCellsOn() bool {
 			return false
 		}
 	}
-	return len(d.fields) >= d.width
+	return len(d.fields) >= d.width && d.mendings == nil
 }
 
 func (d *delimited) transcode(ctx *column.Context, dst []byte, text string) ([]byte, bool) {
@@ -112,15 +119,10 @@ func (d *delimited) transcode(ctx *column.Context, dst []byte, text string) ([]b
 type transcoderKey struct{}
 
 func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error) {
-	records, err := d.split(ctx, b)
-	return d.batch(b, records), err
-}
-
-func (d *delimited) split(ctx *column.Context, b *block) (*csv.Records, error) {
 	records := d.records(ctx)
 	d.dialect.Split(records, &ctx.Arena, b.text)
 	if records.Unclosed >= 0 {
-		return records, unclosedQuote(b.Place(records.Unclosed))
+		return nil, unclosedQuote(b.Place(records.Unclosed))
 	}
 	count := func(fault *column.Fault, row int) {
 		offset := int(records.Offsets[row])
@@ -130,11 +132,15 @@ func (d *delimited) split(ctx *column.Context, b *block) (*csv.Records, error) {
 		count(strayQuote, int(row))
 	}
 	for row := range records.Len() {
-		if record := records.Record(row); d.width > 0 && len(record) > d.width && filled(record) > d.width {
+		record := records.Record(row)
+		if d.width > 0 && len(record) > d.width && filled(record) > d.width {
 			count(wideRow, row)
 		}
+		for _, mend := range d.mendings {
+			mend(ctx, record)
+		}
 	}
-	return records, nil
+	return d.batch(b, records), nil
 }
 
 func unclosedQuote(at column.Place) error {

@@ -2,8 +2,10 @@ package load
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"pigpipe/lib/column"
 	"pigpipe/lib/format/csv"
 )
 
@@ -30,14 +32,60 @@ func (l *loader) dialectOf(in *input, quoted bool) (csv.Dialect, error) {
 		return dialect, fmt.Errorf("%s has no tabs, but its lines split at %q: use --format csv, or -d '\\t' if each line is one field",
 			in.Name, guess.delimiter)
 	}
-	// A program that quotes every name, as R does, quotes the data too.
-	line, _ = cutLine(in.text())
-	names := strings.Split(line, "\t")
-	dialect.Delimiter, dialect.Quoted = '\t', !l.noHeader
-	for _, name := range names {
-		dialect.Quoted = dialect.Quoted && len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"'
+	return csv.Dialect{Delimiter: '\t', Quoted: isQuotedTSV(in, !l.noHeader)}, nil
+}
+
+// isQuotedTSV reports whether a TSV file was written by CSV's rules, as spreadsheets, R and pandas do.
+// Quotes stay data unless the first rows leave no doubt.
+func isQuotedTSV(in *input, header bool) bool {
+	if !strings.Contains(in.text(), `"`) {
+		return false
 	}
-	return dialect, nil
+	plain, quoted := in.records(csv.Dialect{Delimiter: '\t'}), in.records(csv.Dialect{Delimiter: '\t', Quoted: true})
+	if quoted.Len() == 0 || quoted.Unclosed >= 0 || len(quoted.Strays) > 0 || !isRectangle(quoted) {
+		return false
+	}
+	inQuotes := func(cell string) bool { return len(cell) > 1 && cell[0] == '"' && cell[len(cell)-1] == '"' }
+	hasDoubled := func(cell string) bool { return inQuotes(cell) && strings.Contains(cell[1:len(cell)-1], `""`) }
+	return slices.ContainsFunc(plain.Fields, hasDoubled) ||
+		!isRectangle(plain) && slices.ContainsFunc(quoted.Fields, func(cell string) bool { return strings.ContainsAny(cell, "\t\n") }) ||
+		header && !slices.ContainsFunc(plain.Record(0), func(cell string) bool { return !inQuotes(cell) })
+}
+
+func isRectangle(r *csv.Records) bool {
+	for row := range r.Len() {
+		if len(r.Record(row)) != len(r.Record(0)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isPadded reports whether the header and most of the first rows have a space after each delimiter, as when people type "a, b".
+func isPadded(in *input, head *csv.Records, delimiter byte) bool {
+	line, _ := cutLine(in.text()[head.Offsets[0]:])
+	separator := string([]byte{delimiter})
+	if head.Len() < 2 || !strings.Contains(line, separator) || strings.Count(line, separator) != strings.Count(line, separator+" ") {
+		return false
+	}
+	// A cell that was in quotes has lost its space already.
+	padded, bare := 0, 0
+	for row := 1; row < head.Len(); row++ {
+		for _, cell := range head.Record(row)[1:] {
+			if strings.HasPrefix(cell, " ") {
+				padded++
+			} else if cell != "" {
+				bare++
+			}
+		}
+	}
+	return padded > bare
+}
+
+func trimPadding(_ *column.Context, record []string) {
+	for i, cell := range record {
+		record[i] = strings.Trim(cell, " ")
+	}
 }
 
 // delimiterGuess says how well a delimiter fits the first rows.

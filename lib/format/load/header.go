@@ -22,7 +22,7 @@ func (l *loader) readHeader(in *input, head *csv.Records) ([]field, error) {
 	}
 	if row := headerBelowTitle(head); row > 0 && !l.skipGiven {
 		title, header := in.place(int(head.Offsets[0])), in.place(int(head.Offsets[row]))
-		return nil, fmt.Errorf("%s: %s looks like a title, not a header, as line %d has more fields (%d). "+
+		return nil, fmt.Errorf("%s: %s looks like a title, not a header, as line %d fills more fields (%d). "+
 			"Use --skip %d to start there, or --skip 0 to take it as it is",
 			title, excerptOfLine(in.text()[head.Offsets[0]:]), header.Line, filled(head.Record(row)), header.Line-1)
 	}
@@ -44,6 +44,10 @@ func headerBelowTitle(head *csv.Records) int {
 	}
 	usual, count := commonest(widths)
 	first := head.Record(0)
+	if len(widths) > 1 && slices.Contains(first[1:min(len(first), max(usual, 1))], "") && namesOnly(head.Record(1)) &&
+		slices.ContainsFunc(head.Record(2), looksNumeric) {
+		return 1 // headings that each span several columns
+	}
 	// A spreadsheet pads a title with delimiters. One wide row alone is no sign of anything.
 	if filled(first) >= usual || count < 2 || len(first) >= usual && filled(first) > 1 {
 		return 0
@@ -53,6 +57,10 @@ func headerBelowTitle(head *csv.Records) int {
 		return 0 // data that is wider than its header
 	}
 	return row
+}
+
+func namesOnly(record []string) bool {
+	return !slices.ContainsFunc(record, func(cell string) bool { return cell == "" || strings.ContainsAny(cell[:1], "0123456789+-.") })
 }
 
 // commonest returns the number that occurs most often, and the larger of two that tie.

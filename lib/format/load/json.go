@@ -46,7 +46,7 @@ func indexOfKey(members []jsonl.Member, key string) int {
 }
 
 // readJSON returns the reading of cells that hold JSON text. An object or array stays that text unless a nested type is declared.
-func readJSON(t schema.Type) reading {
+func (k *keyed) readJSON(t schema.Type) reading {
 	return func(ctx *column.Context, cells *column.Column) *column.Column {
 		if t.Kind.IsNested() {
 			r := jsonReader{arena: &ctx.Arena, untyped: schema.Auto}
@@ -59,11 +59,17 @@ func readJSON(t schema.Type) reading {
 			}
 			return out
 		}
+		escapes := k.worker(ctx).shapes.HasBackslash
 		for i, spelled := range cells.Strs {
-			if spelled == "null" {
+			switch {
+			case spelled == "":
+			case spelled[0] == 'n':
 				cells.SetNull(ctx, i)
-			} else {
+			case spelled[0] != '"':
+			case escapes:
 				cells.Strs[i] = jsonl.Text(&ctx.Arena, spelled)
+			default:
+				cells.Strs[i] = spelled[1 : len(spelled)-1]
 			}
 		}
 		return cells

@@ -90,7 +90,7 @@ func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 		}
 		cell := k.cellOf(key)
 		if k.json {
-			read = readJSON(f.Type)
+			read = k.readJSON(f.Type)
 			if steps := pathSteps(key); k.picked && len(steps) > 1 {
 				k.paths = append(k.paths, pathCell{cell, k.cellOf(steps[0]), steps[1:]})
 			}
@@ -165,18 +165,25 @@ type keyedWorker struct {
 	memos   []keyMemo
 }
 
+func (k *keyed) worker(ctx *column.Context) *keyedWorker {
+	return column.Local(ctx, k, func() *keyedWorker { return new(keyedWorker) })
+}
+
 func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 	records, width := k.records(ctx), len(k.cells)
-	w := column.Local(ctx, k, func() *keyedWorker { return new(keyedWorker) })
+	w := k.worker(ctx)
+	records.Fields = append(records.Fields, make([]string, width*(strings.Count(b.text, "\n")+1))...)[:0]
 	if w.memos = w.memos[:0]; k.json {
 		w.shapes.Start(b.text)
 	}
 	for row, offset, next := 0, 0, 0; offset < len(b.text); row, offset = row+1, next {
-		records.Fields = append(records.Fields, make([]string, width)...)
-		cells := records.Fields[len(records.Fields)-width:]
+		first := len(records.Fields)
+		records.Fields = records.Fields[:first+width]
+		cells := records.Fields[first:]
 		if next = w.shapes.Match(row, cells); next == 0 {
 			line, rest := cutLine(b.text[offset:])
 			if next = len(b.text) - len(rest); !k.parse(ctx, w, b, row, offset, line, cells) {
+				clear(cells)
 				records.Drop()
 				countMisfit(ctx, k.misfit, b, offset, line)
 				continue
