@@ -39,6 +39,18 @@ func (s Schema) Find(name string, anyCase bool) (int, error) {
 	return -1, &UnknownNameError{Name: name, Schema: s}
 }
 
+// RepeatedName returns a name that two of the fields have, or "".
+func (s Schema) RepeatedName() string {
+	seen := map[string]bool{}
+	for _, f := range s {
+		if seen[f.Name] {
+			return f.Name
+		}
+		seen[f.Name] = f.Name != ""
+	}
+	return ""
+}
+
 // UnknownNameError says that a schema has no field of some name.
 type UnknownNameError struct {
 	Name   string

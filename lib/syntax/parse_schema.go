@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,24 +76,19 @@ func (p *parser) asClause() schema.Schema {
 	} else {
 		fields = schema.Schema{types.field()}
 	}
-	if name := repeatedName(fields); name != "" {
+	if name := declaredTwice(fields); name != "" {
 		p.failAt(pos.Offset, "two fields are named %s", name)
 	}
 	return fields
 }
 
-func repeatedName(fields schema.Schema) string {
-	seen := make(map[string]bool, len(fields))
+// declaredTwice returns a name that two fields share, at any depth.
+func declaredTwice(fields schema.Schema) string {
+	name := fields.RepeatedName()
 	for _, f := range fields {
-		if f.Name != "" && seen[f.Name] {
-			return f.Name
-		}
-		seen[f.Name] = true
-		if name := repeatedName(f.Fields); name != "" {
-			return name
-		}
+		name = cmp.Or(name, declaredTwice(f.Fields))
 	}
-	return ""
+	return name
 }
 
 func (p *typeParser) fieldsUntil(closer string) schema.Schema {

@@ -67,12 +67,18 @@ type Error struct {
 	Message string
 	// Incomplete says that the text ended too early, so that more of it might mend the fault.
 	Incomplete bool
+
+	cause error
 }
 
 // Errorf returns an error that points at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
-	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
+	cause := fmt.Errorf(format, args...)
+	return &Error{Pos: pos, Message: cause.Error(), cause: cause}
 }
+
+// Unwrap leads to whatever Errorf was given for %w.
+func (e *Error) Unwrap() error { return e.cause }
 
 // Error returns the message, then the line of code with a caret under the place.
 func (e *Error) Error() string {

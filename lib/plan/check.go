@@ -1,0 +1,181 @@
+package plan
+
+import (
+	"slices"
+
+	"pigpipe/lib/expr"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+)
+
+// check gives r its schema, by the calls that the operator itself will make.
+func (s *Session) check(r *Relation) error {
+	scalars := map[string]*Relation{}
+	c := checker{s.scriptEnv(scalars), r, scalars}
+	if r.op != opStream {
+		r.Schema = r.input()
+	}
+	if err := c.operator(); err != nil {
+		return err
+	}
+	s.bindNames(r, scalars, c.env.Defines)
+	return nil
+}
+
+type checker struct {
+	env *expr.Env
+	*Relation
+	scalars map[string]*Relation
+}
+
+func (c checker) operator() error {
+	switch c.op {
+	case opFilter, opForeach:
+		steps, err := c.env.Steps([]syntax.Step{c.step}, c.input())
+		if err == nil {
+			c.Schema, c.nested, c.volatile = steps.Schema, steps.Nested, steps.Volatile()
+		}
+		return err
+	case opAssert:
+		_, err := c.env.Condition(c.argument, c.input())
+		return err
+	case opGroup:
+		return c.group()
+	case opCube:
+		return c.cube()
+	case opJoin, opCross:
+		return c.join()
+	case opUnion:
+		return c.union()
+	case opOrder, opRank:
+		return c.order()
+	case opLimit:
+		return c.limitCount()
+	case opSample:
+		return c.fraction()
+	}
+	return nil
+}
+
+// keyFields checks a list of keys over one input.
+func (c checker) keyFields(keys []syntax.Expr, input int) ([]*expr.Expr, error) {
+	compiled, err := c.env.Keys(keys, c.Inputs[input].Schema)
+	c.volatile = c.volatile || err == nil && slices.ContainsFunc(compiled, (*expr.Expr).Volatile)
+	return compiled, err
+}
+
+// commonKeys checks the keys of every input, and returns the fields of the key that they share.
+func (c checker) commonKeys() (schema.Schema, error) {
+	keys := make([][]*expr.Expr, len(c.keys))
+	for i := range keys {
+		var err error
+		if keys[i], err = c.keyFields(c.keys[i], i); err != nil {
+			return nil, err
+		}
+	}
+	if err := expr.Unify(keys...); err != nil {
+		return nil, err
+	}
+	return fieldsOf(keys[0]), nil
+}
+
+func fieldsOf(keys []*expr.Expr) (fields schema.Schema) {
+	for _, key := range keys {
+		fields = append(fields, key.Field)
+	}
+	return fields
+}
+
+func (c checker) group() error {
+	keys, err := c.commonKeys()
+	if len(keys) == 0 {
+		keys = schema.Schema{{Type: schema.Of(schema.Chararray)}}
+	}
+	c.Schema = schema.Grouped(keys, c.schemaInputs()...)
+	return err
+}
+
+func (c checker) cube() error {
+	keys, err := c.keyFields(slices.Concat(c.keys...), 0)
+	if err != nil {
+		return err
+	}
+	sources := make([]int, len(keys))
+	for i, key := range keys {
+		sources[i] = -1
+		if field, plain := key.Column(); plain {
+			sources[i] = field
+		}
+	}
+	rows := schema.Cubed(fieldsOf(keys), sources, c.input())
+	c.Schema = schema.Grouped(fieldsOf(keys), schema.Input{Alias: "cube", Schema: rows})
+	return c.distinctNames(rows)
+}
+
+func (c checker) join() error {
+	if c.op == opJoin {
+		if _, err := c.commonKeys(); err != nil {
+			return err
+		}
+	}
+	for i, padded := range []bool{c.right, c.left} {
+		if padded && !c.Inputs[i].Schema.Known() {
+			return syntax.Errorf(c.Pos, "an outer JOIN must know how many nulls stand for a row of %s: give it a schema", c.aliases[i])
+		}
+	}
+	c.Schema = schema.Joined(true, c.schemaInputs()...)
+	return c.distinctNames(c.Schema)
+}
+
+func (c checker) distinctNames(fields schema.Schema) error {
+	if name := fields.RepeatedName(); name != "" {
+		return syntax.Errorf(c.Pos, "this %s would have two fields named %s", c.op, name)
+	}
+	return nil
+}
+
+func (c checker) union() error {
+	if c.onSchema {
+		var err error
+		if c.Schema, _, err = schema.UnitedByName(c.schemaInputs()...); err != nil {
+			return syntax.Errorf(c.Pos, "%v", err)
+		}
+		return nil
+	}
+	var schemas []schema.Schema
+	for _, in := range c.Inputs {
+		schemas = append(schemas, in.Schema)
+	}
+	c.Schema = schema.United(schema.Bytearray, schemas...)
+	return nil
+}
+
+func (c checker) order() error {
+	for _, key := range c.sortKeys {
+		if _, err := c.keyFields([]syntax.Expr{key.X}, 0); err != nil {
+			return err
+		}
+	}
+	if c.op == opRank {
+		c.Schema = schema.Ranked("rank_"+c.aliases[0], c.input())
+		return c.distinctNames(c.Schema)
+	}
+	return nil
+}
+
+func (c checker) limitCount() error {
+	count, err := c.env.Constant(c.argument, schema.Of(schema.Long))
+	switch {
+	case err != nil || len(c.scalars) > 0:
+		return err
+	case count.IsNull() || count.Int64() < 0:
+		return syntax.Errorf(c.argument.Position(), "LIMIT needs a count of 0 or more")
+	}
+	c.limit = count.Int64()
+	return nil
+}
+
+func (c checker) fraction() error {
+	_, err := c.env.Constant(c.argument, schema.Of(schema.Double))
+	return err
+}

@@ -1,0 +1,180 @@
+package plan
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pigpipe/lib/format"
+	"pigpipe/lib/location"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+)
+
+// Load is where and how a LOAD reads.
+type Load struct {
+	Location string
+	Using    syntax.FuncSpec
+	Schema   schema.Schema
+
+	// native says that any operator can read the format by itself.
+	native bool
+	// number is that of its statement.
+	number int
+}
+
+// IsStdin reports whether the data is the script's standard input.
+func (l *Load) IsStdin() bool { return l.Location == location.StandardInput }
+
+// rereadable reports whether reading the data again is cheap, and gives the same rows: a pipe would not.
+func (l *Load) rereadable() bool {
+	if !l.native || l.IsStdin() {
+		return false
+	}
+	files, _ := location.Files(l.Location) // what does not exist yet will be a STORE's
+	return !slices.ContainsFunc(files, func(file string) bool {
+		info, err := os.Stat(file)
+		return err == nil && !info.Mode().IsRegular() || strings.HasPrefix(file, "/dev/") ||
+			slices.Contains([]string{".gz", ".bz2", ".bz", ".zst"}, filepath.Ext(file))
+	})
+}
+
+// Output is a STORE or a DUMP.
+type Output struct {
+	Statement
+	Relation *Relation
+	// Path is the folder of a STORE, "-" for one to standard output, and empty for a DUMP.
+	Path  string
+	Using syntax.FuncSpec
+	// Part is the name of the file of rows in the folder.
+	Part string
+	// Overwrite says that the script asks for a folder that exists to be replaced.
+	Overwrite bool
+
+	storer *format.Storage
+}
+
+// IsFolder reports whether the rows go to Path rather than to standard output.
+func (o *Output) IsFolder() bool { return o.Path != "" && o.Path != location.StandardInput }
+
+// Native reports whether any operator can write the rows to its standard output. If not, pigstore fills the folder.
+func (o *Output) Native() bool { return o.storer == nil || o.storer.StoresNatively(o.Path) }
+
+// storageSpec returns what a USING clause means: it may be missing, or name a DEFINE.
+func (s *Session) storageSpec(using *syntax.FuncSpec) syntax.FuncSpec {
+	if using == nil {
+		return syntax.FuncSpec{Name: string(format.PigStorage)}
+	}
+	spec := *using
+	if d := s.defined[spec.Name]; d != nil && d.Func != nil {
+		spec.Name = d.Func.Name
+		if len(spec.Args) == 0 {
+			spec.Args = d.Func.Args
+		}
+	}
+	return spec
+}
+
+func checkPath(path string, pos syntax.Pos) error {
+	if location.Local(path) == "" || strings.Contains(path, "\x00") {
+		return syntax.Errorf(pos, "%s is not a path", syntax.Quote(path))
+	}
+	if scheme, _, found := strings.Cut(path, "://"); found && scheme != "file" && !strings.Contains(scheme, "/") {
+		return syntax.Errorf(pos, "%s is not a local path: copy the files here first", path)
+	}
+	return nil
+}
+
+func (s *Session) load(r *Relation, n *syntax.Load) error {
+	if err := checkPath(n.Path, n.Pos); err != nil {
+		return err
+	}
+	l := &Load{Location: location.Under(s.Dir, n.Path), Using: s.storageSpec(n.Using), number: r.number}
+	loader, err := format.Loader(l.Using.Name, l.Using.Args)
+	if err != nil {
+		return syntax.Errorf(l.Using.Pos, "%v", err)
+	}
+	if s.options.BeforeLoad != nil {
+		if err := s.options.BeforeLoad(l.Location); err != nil {
+			return err
+		}
+	}
+	own, err := s.ownSchema(loader, l.Location)
+	if err == nil {
+		l.Schema, err = format.Declared(syntax.Untyped(n.Schema, schema.Bytearray), own)
+	}
+	if err != nil {
+		return syntax.Errorf(n.Pos, "%v", err)
+	}
+	l.native = loader.LoadsNatively()
+	r.op, r.load, r.Schema = opLoad, l, l.Schema
+	return nil
+}
+
+// ownSchema returns the schema that a loader gives, also to what an earlier STORE has yet to write.
+func (s *Session) ownSchema(loader *format.Storage, where string) (schema.Schema, error) {
+	for _, out := range slices.Backward(s.stored) {
+		if !location.Same(out.Path, where) && !location.Same(out.Path, filepath.Dir(where)) {
+			continue
+		}
+		if _, err := os.Lstat(out.Path); err == nil && !slices.Contains(s.pending, out) {
+			break
+		}
+		if out.storer.WritesSchema {
+			return loader.SchemaOver(out.Relation.Schema), nil
+		}
+		return loader.SchemaOver(nil), nil
+	}
+	return loader.Schema(where)
+}
+
+func (s *Session) store(n *syntax.Store, from Statement) error {
+	r, err := s.inline(n.Input, from)
+	if err != nil {
+		return err
+	}
+	if err := checkPath(n.Path, n.Pos); err != nil {
+		return err
+	}
+	out := &Output{Statement: from, Relation: r, Path: n.Path, Using: s.storageSpec(n.Using)}
+	if out.storer, err = format.Storer(out.Using.Name, out.Using.Args); err == nil {
+		err = out.storer.Check(r.Schema)
+	}
+	if err != nil {
+		return syntax.Errorf(out.Using.Pos, "%v", err)
+	}
+	if out.IsFolder() {
+		if err := s.placeFolder(out); err != nil {
+			return err
+		}
+		s.stored = append(s.stored, out)
+	}
+	s.pending = append(s.pending, out)
+	return nil
+}
+
+// placeFolder settles the names of an output's folder and part file.
+func (s *Session) placeFolder(out *Output) error {
+	path := filepath.Clean(location.Local(out.Path))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.Dir, path)
+	}
+	if slices.Contains([]string{"/", ".", ".."}, filepath.Base(path)) {
+		return syntax.Errorf(out.Pos, "output %s already exists: STORE makes a new folder", out.Path)
+	}
+	for _, earlier := range s.pending {
+		if earlier.IsFolder() && location.Same(earlier.Path, path) {
+			return syntax.Errorf(out.Pos, "output %s is stored twice: line %d stores it too", out.Path, earlier.Pos.Line())
+		}
+	}
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	out.Path, out.Overwrite, out.Part = path, out.storer.Overwrite, "part-m-00000"
+	if out.Relation.reduced() {
+		out.Part = "part-r-00000"
+	}
+	out.Part += out.storer.PartSuffix(path)
+	return nil
+}

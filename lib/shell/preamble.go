@@ -1,0 +1,74 @@
+package shell
+
+// The pieces of bash that come before the pipelines, each only if they need it.
+// Every command here that bash does not have built in costs a small script a millisecond.
+
+const setClock = `now=${PIG_NOW:-$(date +%s)000} # one CurrentTime() for all stages
+`
+
+const cleanUp = `
+# However the script ends, stop its stages and remove what is temporary or unfinished.
+scratch=()
+clean_up() {
+  trap '' HUP INT TERM
+  if kill %1 2>/dev/null; then wait; fi
+  if ((${#scratch[@]})); then rm -rf -- "${scratch[@]}"; fi
+}
+trap clean_up EXIT
+`
+
+// An output is made as HIDDEN/NAME and moved into its parent folder. That is one rename
+// with every system's mv, and it fails rather than go inside a folder that a rival has just made.
+const storeFunctions = `
+# refuse_existing PATH PLACE: a STORE replaces nothing.
+refuse_existing() {
+  if [[ -e $1 || -L $1 ]]; then
+    printf 'pig: %soutput %s already exists\n' "${2:+$2: }" "$1" >&2
+    exit 1
+  fi
+}
+
+# begin N PATH: make ${output[N]}, where PATH is written under a hidden name.
+begin() {
+  local near=$2
+  [[ $near == /* ]] || near=./$near
+  while near=${near%/*}; [[ ! -d $near/ ]]; do :; done
+  local hidden=$near/.pig-$$-$1-$RANDOM
+  scratch+=("$hidden")
+  output[$1]=$hidden/${2##*/}
+  mkdir -- "$hidden" "${output[$1]}"
+}
+
+# commit N PATH PLACE: give the finished output its name, unless that has been taken meanwhile.
+commit() {
+  local parent=. written=${output[$1]}
+  [[ $2 != */* ]] || parent=${2%/*}
+  [[ -d $parent/ ]] || mkdir -p -- "$parent"
+  : >"$written/_SUCCESS"
+  refuse_existing "$2" "$3"
+  mv -n -- "$written" "$parent/" || :
+  if [[ -e $written ]]; then
+    refuse_existing "$2" "$3"
+    exit 1
+  fi
+}
+`
+
+const replaceFunction = `
+# replace N PATH PLACE: commit in place of what is there, as -overwrite asks.
+replace() {
+  local old=${output[$1]}.old
+  trap '' HUP INT TERM
+  if [[ -e $2 || -L $2 ]]; then mv -- "$2" "$old"; fi
+  if ! (commit "$@"); then
+    if [[ ! -e $2 && -e $old ]]; then mv -- "$old" "$2"; fi
+    exit 1
+  fi
+  trap - HUP INT TERM
+}
+`
+
+const makeTemporaryFolder = `
+tmp=$(mktemp -d "${TMPDIR:-/tmp}/pig.XXXXXX")
+scratch+=("$tmp")
+`

@@ -1,0 +1,114 @@
+// Package shell spells plans as a bash script: a sequence of foreground pipelines that works in bash 3.2.
+package shell
+
+import (
+	"fmt"
+	"strings"
+
+	"pigpipe/lib/plan"
+)
+
+// Options are what a script needs to know besides its plans.
+type Options struct {
+	// BinDir is the folder of the operators, which goes first on the script's PATH.
+	BinDir string
+	// Memory is the whole script's budget in bytes. With 0 the operators find the default when they run.
+	Memory int64
+	// Title names the Pig Latin script in the opening comment.
+	Title string
+}
+
+// Script is a bash script that grows a batch or a command at a time.
+type Script struct {
+	options Options
+	parts   []part
+	// stdinReads counts the inputs of all stages that are standard input.
+	stdinReads int
+}
+
+// part is a plan, or bash that is ready.
+type part struct {
+	plan *plan.Plan
+	text string
+}
+
+// New returns a script that does nothing yet.
+func New(options Options) *Script { return &Script{options: options} }
+
+// AddPlan appends a batch.
+func (s *Script) AddPlan(p *plan.Plan) {
+	s.parts = append(s.parts, part{plan: p})
+	for _, pipeline := range p.Pipelines {
+		for _, load := range pipeline.Loads() {
+			if load.IsStdin() {
+				s.stdinReads++
+			}
+		}
+	}
+}
+
+// AddCommand appends a line of bash under a comment.
+func (s *Script) AddCommand(about, bash string) {
+	s.parts = append(s.parts, part{text: comment(about) + bash + "\n"})
+}
+
+// ReadsStdin reports whether the script loads its standard input.
+func (s *Script) ReadsStdin() bool { return s.stdinReads > 0 }
+
+// String returns the whole script.
+func (s *Script) String() string {
+	w := &writer{savesStdin: s.stdinReads > 1, spools: map[*plan.Spool]string{}, folders: map[*plan.Output]int{}, names: map[string]bool{}}
+	for _, part := range s.parts {
+		if part.plan != nil {
+			w.batch(part.plan)
+		} else {
+			w.line("\n" + strings.TrimSuffix(part.text, "\n"))
+		}
+	}
+	return s.preamble(w) + w.String()
+}
+
+// preamble returns the settings and functions that the body which w has written relies on.
+func (s *Script) preamble(w *writer) string {
+	text := "#!/usr/bin/env bash\n"
+	if s.options.Title != "" {
+		text += comment("Compiled by pig from " + s.options.Title + ".")
+	}
+	if strings.Contains(w.String(), "$") || strings.Contains(w.String(), "`") {
+		text += "# shellcheck disable=SC2016 # a quoted $0 is Pig Latin's, and not for the shell\n"
+	}
+	text += "set -euo pipefail\n"
+	if s.options.BinDir != "" {
+		text += "PATH=" + Quote(s.options.BinDir) + ":$PATH\n"
+	}
+	if s.options.Memory > 0 {
+		text += "export PIG_MEMORY=" + size(s.options.Memory) + "\n"
+	}
+	if w.needsClock {
+		text += setClock
+	}
+	if len(w.folders) > 0 || len(w.names) > 0 {
+		text += cleanUp
+	}
+	if len(w.folders) > 0 {
+		text += storeFunctions
+	}
+	if w.overwrites {
+		text += replaceFunction
+	}
+	if len(w.names) > 0 {
+		text += makeTemporaryFolder
+	}
+	return text
+}
+
+func size(bytes int64) string {
+	unit := ""
+	for _, larger := range []string{"K", "M", "G"} {
+		if bytes%1024 != 0 {
+			break
+		}
+		bytes, unit = bytes/1024, larger
+	}
+	return fmt.Sprint(bytes, unit)
+}

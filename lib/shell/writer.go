@@ -1,0 +1,184 @@
+package shell
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pigpipe/lib/plan"
+)
+
+const (
+	lineWidth = 100
+	// longestArgument is well within what exec takes: 128 KiB for one argument on Linux, 256 KiB for all on macOS.
+	longestArgument = 16 << 10
+)
+
+// writer writes the body of a script, and learns what the preamble must provide.
+type writer struct {
+	strings.Builder
+	// savesStdin says that standard input is read more than once, and so from stdinFile.
+	savesStdin bool
+	stdinFile  string
+	// names are those taken in the temporary folder.
+	names   map[string]bool
+	spools  map[*plan.Spool]string
+	folders map[*plan.Output]int
+
+	needsClock, overwrites bool
+}
+
+func (w *writer) line(words ...string) { w.WriteString(strings.Join(words, " ") + "\n") }
+
+// temporary returns the word for a new file in the temporary folder. Names differ in more than letter case, for macOS.
+func (w *writer) temporary(base string) string {
+	const longestName = 60
+	base = strings.Map(func(r rune) rune {
+		if r > 'z' || r == ':' {
+			return '_'
+		}
+		return r
+	}, base[:min(len(base), longestName)])
+	name := base
+	for n := 2; w.names[strings.ToLower(name)]; n++ {
+		name = base + "." + strconv.Itoa(n)
+	}
+	w.names[strings.ToLower(name)] = true
+	return "$tmp/" + name
+}
+
+func (w *writer) batch(p *plan.Plan) {
+	separator := "\n"
+	for _, out := range p.Outputs {
+		if out.IsFolder() && !out.Overwrite {
+			w.line(separator+"refuse_existing", Quote(out.Path), Quote(out.Pos.Place()))
+			separator = ""
+		}
+	}
+	for i, pipeline := range p.Pipelines {
+		w.pipeline(pipeline)
+		for _, out := range pipeline.Commits {
+			function := "commit"
+			if out.Overwrite {
+				function, w.overwrites = "replace", true
+			}
+			w.line(function, strconv.Itoa(w.folders[out]), Quote(out.Path), Quote(out.Pos.Place()))
+		}
+		w.removeSpent(pipeline, p.Pipelines[i+1:])
+	}
+}
+
+// removeSpent frees the disk of the spools that a pipeline was the last to read, if more spools are to come.
+func (w *writer) removeSpent(done *plan.Pipeline, later []*plan.Pipeline) {
+	if !slices.ContainsFunc(later, func(p *plan.Pipeline) bool { return p.Spool != nil }) {
+		return
+	}
+	var files []string
+	for _, spool := range done.Spools() {
+		if !slices.ContainsFunc(later, func(p *plan.Pipeline) bool { return slices.Contains(p.Spools(), spool) }) {
+			files = append(files, `"`+w.spools[spool]+`"`)
+		}
+	}
+	if len(files) > 0 {
+		w.line("rm", strings.Join(files, " "))
+	}
+}
+
+func (w *writer) pipeline(p *plan.Pipeline) {
+	readsSavedStdin := w.savesStdin && slices.ContainsFunc(p.Loads(), (*plan.Load).IsStdin)
+	if readsSavedStdin && w.stdinFile == "" {
+		w.stdinFile = w.temporary("stdin")
+		w.line("\n# Standard input is loaded more than once.\ncat", `>"`+w.stdinFile+`"`)
+	}
+	w.line()
+	for _, statement := range p.Statements() {
+		w.WriteString(comment(statement.Text))
+	}
+	if out := p.Output; out != nil && out.IsFolder() {
+		w.folders[out] = len(w.folders) + 1
+		w.line("begin", strconv.Itoa(w.folders[out]), Quote(out.Path))
+	}
+
+	stages := make([]string, len(p.Stages))
+	for i, stage := range p.Stages {
+		words := w.command(stage, p.HoldingStages())
+		if i == 0 && readsSavedStdin {
+			words = append(words, `<"`+w.stdinFile+`"`)
+		}
+		if i == len(stages)-1 {
+			words = append(words, w.redirection(p)...)
+		}
+		stages[i] = wrap(words, strings.Repeat("  ", min(i, 1)))
+	}
+	w.line(strings.Join(stages, " |\n"))
+}
+
+func (w *writer) redirection(p *plan.Pipeline) []string {
+	switch out := p.Output; {
+	case out == nil:
+		w.spools[p.Spool] = w.temporary(p.Spool.Alias)
+		return []string{`>"` + w.spools[p.Spool] + `"`}
+	case out.IsFolder() && out.Native():
+		return []string{`>"` + w.folder(out) + "/" + out.Part + `"`}
+	}
+	return nil
+}
+
+func (w *writer) folder(out *plan.Output) string { return fmt.Sprintf("${output[%d]}", w.folders[out]) }
+
+// command returns a stage's words, each option together with its value.
+func (w *writer) command(stage *plan.Stage, holding int) []string {
+	c := stage.Command()
+	words := []string{c.Name}
+	for _, option := range c.Options {
+		if option.Switch {
+			words = append(words, "--"+option.Option)
+		} else {
+			words = append(words, "--"+option.Option+" "+w.value(option))
+		}
+	}
+	if stage.HoldsRows() && holding > 1 {
+		words = append(words, "--share "+strconv.Itoa(holding))
+	}
+	if stage.NeedsClock() {
+		words, w.needsClock = append(words, `--now "$now"`), true
+	}
+	if slices.ContainsFunc(c.Operands, func(o plan.Word) bool { return len(o.Text) > 1 && o.Text[0] == '-' }) {
+		words = append(words, "--")
+	}
+	for _, operand := range c.Operands {
+		words = append(words, w.value(operand))
+	}
+	return words
+}
+
+func (w *writer) value(word plan.Word) string {
+	switch {
+	case word.Spool != nil:
+		return `"` + word.Text + w.spools[word.Spool] + `"`
+	case word.Folder != nil:
+		return `"` + w.folder(word.Folder) + `"`
+	case word.Code && len(word.Text) > longestArgument:
+		file := w.temporary("code")
+		w.line("printf %s", Quote(word.Text), `>"`+file+`"`)
+		return `"@` + file + `"`
+	}
+	return Quote(word.Text)
+}
+
+// wrap joins a command's words into lines of a readable width.
+func wrap(words []string, indent string) string {
+	var out strings.Builder
+	out.WriteString(indent + words[0])
+	width := out.Len()
+	for _, word := range words[1:] {
+		if width+1+len(word) > lineWidth-len(` \`) {
+			out.WriteString(" \\\n   " + indent)
+			width = len(indent) + 3
+		}
+		out.WriteString(" " + word)
+		width += 1 + len(word)
+	}
+	return out.String()
+}
