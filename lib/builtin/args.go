@@ -25,12 +25,34 @@ type Args struct {
 	kept []any
 }
 
-// Eval calls the function on n rows. An argument that is a constant may be nil.
-func (b *Bound) Eval(ctx *column.Context, args []*column.Column, n int) *column.Column {
+func (b *Bound) begin(ctx *column.Context, args []*column.Column, n int) *Args {
 	a := column.Local(ctx, b, func() *Args {
 		return &Args{Context: ctx, bound: b, call: &b.call, kept: make([]any, len(b.Params)+1)}
 	})
 	a.N, a.columns, a.nulls, a.row = n, args, nil, 0
+	return a
+}
+
+// Pieces are the items of a bag in each row, where each item is a tuple of one field.
+type Pieces struct {
+	Field *column.Column
+	// Owners says which row each item belongs to.
+	Owners []int32
+	// Nulls marks the rows whose bag is null. It is nil if there are none.
+	Nulls []bool
+}
+
+// HasPieces reports whether EvalPieces may be used.
+func (b *Bound) HasPieces() bool { return b.form.pieces != nil }
+
+// EvalPieces is Eval for a caller that would take the bags apart again, as FLATTEN does.
+func (b *Bound) EvalPieces(ctx *column.Context, args []*column.Column, n int) Pieces {
+	return b.form.pieces(b.begin(ctx, args, n))
+}
+
+// Eval calls the function on n rows. An argument that is a constant may be nil.
+func (b *Bound) Eval(ctx *column.Context, args []*column.Column, n int) *column.Column {
+	a := b.begin(ctx, args, n)
 	if b.Sequential && ctx.TakeTurn != nil {
 		ctx.TakeTurn()
 	}

@@ -26,6 +26,9 @@ type Form struct {
 	// Kernel computes a batch.
 	Kernel func(*Args) *column.Column
 
+	// pieces, if set, computes a batch of bags without building them.
+	pieces func(*Args) Pieces
+
 	takesNulls bool
 	// checks holds, for each parameter that is prepared from text, the test of a constant for it.
 	checks []func(call *Call, text string) error

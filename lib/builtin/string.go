@@ -173,16 +173,6 @@ func indexFrom(s, part string, start int32) int32 {
 	return unitsBefore(s, from+at)
 }
 
-func mapFirst(change func(rune) rune) func(*Args, string) (string, bool) {
-	return func(a *Args, s string) (string, bool) {
-		first, width := utf8.DecodeRuneInString(s)
-		if changed := change(first); changed != first && width < utf8.UTFMax {
-			s = a.Keep(append(utf8.AppendRune(a.Scratch(), changed), s[width:]...))
-		}
-		return s, true
-	}
-}
-
 func trim(s string) string {
 	for s != "" && s[0] <= ' ' {
 		s = s[1:]

@@ -5,12 +5,18 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf16"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 	"pgregory.net/rapid"
 
+	"pigpipe/lib/builtin"
+	"pigpipe/lib/column"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
 )
 
 // rowCase is an expression, its input rows and what it makes of them, both joined by |.
@@ -149,6 +155,36 @@ func TestQuickTextPathsAgreeWithPlainOnes(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLetterCaseAgreesWithTheCasersOnEveryCasedRune(t *testing.T) {
+	var lines []string
+	for r := range rune(0x20000) {
+		if unicode.In(r, unicode.Ll, unicode.Lu, unicode.Lt) {
+			lines = append(lines, "é"+string(r))
+		}
+	}
+	for expression, caser := range map[string]cases.Caser{`UPPER($0)`: cases.Upper(language.Und), `LOWER($0)`: cases.Lower(language.Und)} {
+		for i, got := range strings.Split(runRows(syntax.Script, expression, lines...).rows, "|") {
+			if want := caser.String(lines[i]); got != want {
+				t.Errorf("%s of %+q: got %+q, want %+q", expression, lines[i], got, want)
+			}
+		}
+	}
+}
+
+func TestTokenizePiecesAreTheItemsOfItsBags(t *testing.T) {
+	f, _ := builtin.Lookup("TOKENIZE")
+	bound, err := f.Bind(builtin.Call{Args: schema.Schema{{Type: schema.Of(schema.Chararray)}}})
+	if err != nil || !bound.HasPieces() {
+		t.Fatal(err)
+	}
+	var ctx column.Context
+	lines := []value.Value{{}, value.Chararray("a b"), value.Chararray(" "), {}, value.Chararray("c"), value.Chararray("")}
+	got := bound.EvalPieces(&ctx, []*column.Column{column.FromValues(&ctx, schema.Chararray, lines)}, len(lines))
+	if text, want := fmt.Sprint(got.Field.Strs, got.Owners, got.Nulls), "[a b c] [1 1 4] [true false false true false false]"; text != want {
+		t.Errorf("got %s, want %s", text, want)
+	}
 }
 
 func lastIndex(units []uint16, wanted uint16) int {

@@ -1,14 +1,8 @@
 package builtin
 
 import (
-	"encoding/binary"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
-
-	"pigpipe/lib/value"
 )
 
 // Java counts text in UTF-16 units, so a rune past U+FFFF counts twice. An invalid byte counts once.
@@ -86,35 +80,4 @@ func unitOffset(s string, units int) (offset int, cuts bool) {
 		units, offset = units-utf16.RuneLen(r), offset+width
 	}
 	return offset, units < 0
-}
-
-func upper(a *Args, s string) (string, bool) { return changeCase(a, s, 'a', cases.Upper), true }
-
-func lower(a *Args, s string) (string, bool) { return changeCase(a, s, 'A', cases.Lower), true }
-
-// changeCase flips the 26 letters from first, eight bytes at a time. Text beyond ASCII goes
-// to a caser, which like Java knows that ß is SS and that a word ends in ς.
-func changeCase(a *Args, s string, first byte, newCaser func(language.Tag, ...cases.Option) cases.Caser) string {
-	flip := func(word uint64) uint64 { return word ^ bytesBetween(word, first, first+25)>>2 }
-	out := a.Buffer(max(len(s), 8))
-	var all uint64
-	if len(s) < 8 {
-		all = shortWord(s)
-		binary.LittleEndian.PutUint64(out, flip(all))
-	}
-	for i := 0; len(s) >= 8 && i < len(s); i += 8 {
-		at := min(i, len(s)-8)
-		word := loadWord(s[at:])
-		binary.LittleEndian.PutUint64(out[at:], flip(word))
-		all |= word
-	}
-	if all&eachHighBit == 0 {
-		return value.View(out[:len(s)])
-	}
-	caser, made := a.State.(cases.Caser)
-	if !made {
-		caser = newCaser(language.Und)
-		a.State = caser
-	}
-	return caser.String(s)
 }

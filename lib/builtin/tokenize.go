@@ -6,19 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/column"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
 
 func tokenizeForms() []Form {
-	atDefaults := func(a *Args, s string) (value.Value, bool) {
-		d := state[*delimiters](a)
-		if *d == nil {
-			*d = newDelimiters(` ",()*`)
-		}
-		return tokenize(a, s, *d)
+	text := paramOf[string]()
+	list := forms(formOf[value.Value](tokenBags, text), formOf[value.Value](tokenBags, text, paramOf[*delimiters]()))
+	for i := range list {
+		list[i].pieces, list[i].Refine = tokenize, refineTokenize
 	}
-	return forms(lift1(atDefaults).refinedBy(refineTokenize), lift2(tokenize).refinedBy(refineTokenize))
+	return list
 }
 
 func refineTokenize(call *Call, form *Form) error {
@@ -44,7 +43,6 @@ type delimiters struct {
 	isASCII   bool
 	has       [256]bool
 	low, high byte
-	words     []string
 }
 
 func (*delimiters) prepare(_ *Call, text string) (*delimiters, error) {
@@ -97,11 +95,60 @@ func (d *delimiters) candidates(s string, base int) uint64 {
 	return mask | pack(loadWord(s[end-8:]))>>((at+8-end)&63)<<((at-base)&63)
 }
 
-func tokenize(a *Args, s string, d *delimiters) (value.Value, bool) {
-	d.words = d.appendWords(d.words[:0], s)
-	kind, fields, tuples := tokenKind(a.call), a.Values(len(d.words)), a.Values(len(d.words))
-	for i, word := range d.words {
+// tokenizer is a worker's state. It learns the number of words only at the end of a batch.
+type tokenizer struct {
+	defaults []*delimiters
+	words    []string
+	ends     []int // in words, for each row
+}
+
+func (t *tokenizer) split(a *Args) {
+	if t.defaults == nil {
+		t.defaults = []*delimiters{newDelimiters(` ",()*`)}
+	}
+	texts, sets := operandAt[string](a, 0), operand[*delimiters]{items: t.defaults}
+	if len(a.columns) > 1 {
+		sets = operandAt[*delimiters](a, 1)
+	}
+	t.words, t.ends = t.words[:0], t.ends[:0]
+	for row := range a.N {
+		if !a.isNull(row) {
+			t.words = sets.at(row).appendWords(t.words, texts.at(row))
+		}
+		t.ends = append(t.ends, len(t.words))
+	}
+}
+
+func tokenize(a *Args) Pieces {
+	t := state[tokenizer](a)
+	t.split(a)
+	out := Pieces{Field: a.New(tokenKind(a.call), len(t.words)), Owners: a.Rows(len(t.words)), Nulls: a.nulls}
+	copy(out.Field.Strs, t.words)
+	// Counting up past the rows that end at each word spares a mispredicted branch for each row.
+	clear(out.Owners)
+	for _, end := range t.ends {
+		if end < len(out.Owners) {
+			out.Owners[end]++
+		}
+	}
+	row := int32(0)
+	for i, ended := range out.Owners {
+		row += ended
+		out.Owners[i] = row
+	}
+	return out
+}
+
+func tokenBags(a *Args) *column.Column {
+	t := state[tokenizer](a)
+	t.split(a)
+	kind, fields, tuples := tokenKind(a.call), a.Values(len(t.words)), a.Values(len(t.words))
+	for i, word := range t.words {
 		fields[i], tuples[i] = value.Text(kind, word), value.Tuple(fields[i:i+1])
 	}
-	return value.Bag(tuples), true
+	bags, start := a.Values(a.N), 0
+	for row, end := range t.ends {
+		bags[row], start = value.Bag(tuples[start:end]), end
+	}
+	return a.fromValues(bags)
 }

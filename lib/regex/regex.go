@@ -136,6 +136,11 @@ func (m *Matcher) Find(s string) bool {
 }
 
 func (m *Matcher) findFrom(pos int) bool {
+	if l := &m.re.literals; l.only && len(m.re.names) == 0 {
+		skip := strings.Index(m.text[pos:], l.prefix)
+		m.spans[startSlot(0)], m.spans[startSlot(0)+1] = pos+skip, pos+skip+len(l.prefix)
+		return skip >= 0
+	}
 	if m.re.program != nil {
 		if result := m.search(m.text, pos); result != gaveUp {
 			return result == matched
