@@ -9,9 +9,9 @@ import (
 	"pigpipe/lib/schema"
 )
 
-// optionsFirst rewrites a command line for the cli package, which stops at the first operand and knows
+// OptionsFirst rewrites a command line for the cli package, which stops at the first operand and knows
 // neither -F: nor -Hw. Every option comes out in front, under its long name.
-func optionsFirst(args []string, flags []cli.Flag) ([]string, error) {
+func OptionsFirst(args []string, flags []cli.Flag) ([]string, error) {
 	var options, operands []string
 	for len(args) > 0 {
 		arg := args[0]

@@ -103,7 +103,7 @@ func (d *Definition) run(call *Call, args []string) error {
 		}
 		return d.Run(call)
 	}
-	args, err := optionsFirst(args, app.Flags)
+	args, err := OptionsFirst(args, app.Flags)
 	if err != nil {
 		return err
 	}

@@ -20,13 +20,14 @@ func (d *Definition) help() string {
 	if d.Description != "" {
 		fmt.Fprintf(&page, "\n%s\n", d.Description)
 	}
-	listFlags(&page, "Options", d.Flags, nil)
-	listFlags(&page, "Common options", CommonFlags(), d.Flags)
+	ListFlags(&page, "Options", d.Flags, nil)
+	ListFlags(&page, "Common options", CommonFlags(), d.Flags)
 	fmt.Fprintf(&page, "\nSee also: man %s, man pigpipe-expressions, pig --functions\n", d.Name)
 	return page.String()
 }
 
-func listFlags(page *strings.Builder, title string, flags, replaced []cli.Flag) {
+// ListFlags adds the visible flags to a help page under a title, less those that others have replaced.
+func ListFlags(page *strings.Builder, title string, flags, replaced []cli.Flag) {
 	title = "\n" + title + ":\n"
 	for _, flag := range flags {
 		if visible, ok := flag.(cli.VisibleFlag); ok && visible.IsVisible() && findFlag(replaced, flag.Names()[0]) == nil {

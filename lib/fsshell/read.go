@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"pigpipe/lib/stream"
 )
 
 // visitChildren visits a folder's entries in name order, less the checksum files that Hadoop hides.
@@ -63,7 +65,21 @@ func catFiles(c *Command) error {
 }
 
 func catDecompressed(c *Command) error {
-	return catFiles(c)
+	return c.each(c.paths, func(path string, _ fs.FileInfo) error {
+		file, err := stream.Open(path, true)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		for more := true; more && err == nil; {
+			if _, err := c.out.Write(file.Ahead()); err != nil {
+				return err
+			}
+			file.Skip(len(file.Ahead()))
+			more, err = file.More()
+		}
+		return err
+	})
 }
 
 // catKilobyte is -head and -tail.

@@ -41,9 +41,9 @@ func (p *Preprocessor) Scope() *Preprocessor {
 	return &inner
 }
 
-// Apart is like Scope, but starts with no macros.
-func (p *Preprocessor) Apart() *Preprocessor {
-	inner := New(p.host)
+// Apart is like Scope, but starts with no macros, and has its own host.
+func (p *Preprocessor) Apart(host Host) *Preprocessor {
+	inner := New(host)
 	inner.params = maps.Clone(p.params)
 	return inner
 }

@@ -94,3 +94,12 @@ func send(pids []int, s syscall.Signal) {
 		_ = syscall.Kill(pid, s) // it may have ended meanwhile
 	}
 }
+
+// EndBy ends this process by the signal that it was sent, which tells a calling shell to stop its loop too.
+// If the process lives on, it returns the exit status that stands for the signal.
+func EndBy(s syscall.Signal) int {
+	signal.Reset(s)
+	send([]int{os.Getpid()}, s)
+	time.Sleep(time.Second) // another thread may be the one that takes it
+	return 128 + int(s)
+}

@@ -1,0 +1,10 @@
+// Command pig runs Pig Latin scripts, and is the Grunt shell.
+package main
+
+import (
+	"os"
+
+	"pigpipe/lib/driver"
+)
+
+func main() { os.Exit(driver.Main(os.Args[1:])) }

@@ -1,0 +1,87 @@
+package driver
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/fsshell"
+	"pigpipe/lib/shell"
+	"pigpipe/lib/syntax"
+)
+
+// sh runs its words as Pig does: joined by spaces, under sh -c, in the folder where pig started.
+func (s *session) sh(c *syntax.Grunt) error {
+	if len(c.Args) == 0 {
+		return syntax.Errorf(c.Pos, "sh needs a command")
+	}
+	s.endBatch()
+	line := strings.Join(c.Args, " ")
+	failure := shell.Quote("pig: " + prefix(c.Place()) + "sh " + line + " failed with status")
+	s.addCommand(c, fmt.Sprintf("sh -c %s </dev/null || { echo %s \"$?\" >&2; exit 1; }", shell.Quote(line), failure))
+	s.changes = append(s.changes, "/")
+	return nil
+}
+
+// cd changes what later paths are taken against. Bash stays where it is, for the sake of earlier ones.
+func (s *session) cd(c *syntax.Grunt) error {
+	args := c.Args
+	if len(args) == 0 {
+		args = []string{os.Getenv("HOME")}
+	}
+	if err := s.fileCommand(c, append([]string{"cd"}, args...)); err != nil {
+		return err
+	}
+	if s.eager {
+		if err := s.catchUp(); err != nil {
+			return err
+		}
+	}
+	if s.dir = filepath.Clean(s.Resolve(args[0])); s.dir == "." {
+		s.dir = ""
+	}
+	return nil
+}
+
+// fileCommand adds a call of pig --fs to the script.
+func (s *session) fileCommand(c *syntax.Grunt, words []string) error {
+	parsed, err := fsshell.Parse(words)
+	if err != nil {
+		return at(c.Pos, err)
+	}
+	s.endBatch()
+	bash := "pig "
+	if place := c.Place(); place != "" {
+		bash += "--line " + shell.Quote(place) + " "
+	}
+	bash += "--fs " + strings.Join(quoteAll(words), " ")
+	if s.dir != "" {
+		bash = fmt.Sprintf("(CDPATH='' cd -- %s && %s) || exit 1", shell.Quote(s.dir), bash)
+	}
+	s.addCommand(c, bash)
+	for _, path := range parsed.Changes() {
+		s.changes = append(s.changes, s.Resolve(path))
+	}
+	return nil
+}
+
+// runFileCommand is pig --fs.
+func runFileCommand(place string, words []string) error {
+	parsed, err := fsshell.Parse(words)
+	if err != nil {
+		return command.Usagef("%s%w", prefix(place), err)
+	}
+	if err := parsed.Run(os.Stdout); err != nil {
+		return fmt.Errorf("%s%w", prefix(place), err)
+	}
+	return nil
+}
+
+func prefix(place string) string {
+	if place == "" {
+		return ""
+	}
+	return place + ": "
+}

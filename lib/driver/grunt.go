@@ -1,0 +1,50 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"pigpipe/lib/grunt"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+)
+
+// runGrunt takes statements from standard input, and runs each as it comes.
+func (s *session) runGrunt(terminal bool) error {
+	s.eager, s.text.Redefine = true, true
+	err := s.bootUp()
+	if !terminal {
+		if err != nil {
+			return err
+		}
+		return grunt.Read(s, os.Stdin, s.options.stopOnFailure)
+	}
+	if err != nil && !errors.Is(err, grunt.ErrReported) {
+		fmt.Fprintln(os.Stderr, "pig:", err)
+	}
+	return grunt.Prompt(s)
+}
+
+// The methods below make a session a grunt.Session.
+
+func (s *session) Substitute(source *syntax.Source) (*syntax.Source, error) {
+	return s.text.Substitute(source)
+}
+
+func (s *session) Execute(statement syntax.Statement) error {
+	err := s.text.Expand([]syntax.Statement{statement}, s.execute)
+	if err != nil {
+		s.startScript() // what a faulty exec had compiled must not run with the next statement
+	}
+	return err
+}
+
+func (s *session) Aliases() []string { return s.plan.Aliases() }
+
+func (s *session) Schema(alias string) schema.Schema {
+	fields, _ := s.plan.Schema(alias) // an unknown alias has no fields
+	return fields
+}
+
+func (s *session) Functions() []string { return functionNames() }

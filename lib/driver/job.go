@@ -1,0 +1,159 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"pigpipe/lib/grunt"
+	"pigpipe/lib/location"
+	"pigpipe/lib/plan"
+	"pigpipe/lib/process"
+	"pigpipe/lib/shell"
+	"pigpipe/lib/syntax"
+)
+
+// job is the bash script of one run of pig, and what all of its sessions share.
+//
+// The script grows until every statement has been checked, and only then runs. The exception is a
+// statement that can't be checked without a file that the script so far may change: catchUp runs that part first.
+type job struct {
+	options    *options
+	settings   shell.Options
+	properties map[string]string
+	dir        string // where cd has led; empty at first
+
+	runs              bool // false if the script is only to be printed or checked
+	eager             bool // each statement runs at once, as in Grunt
+	statementsOnStdin bool
+	stdinUsed         bool // by a part of the script that has run
+
+	script  *shell.Script
+	batches []*plan.Plan
+	written bool     // the script has something in it
+	changes []string // paths that the script may change, and all below them
+}
+
+func (j *job) startScript() {
+	j.script, j.batches, j.written, j.changes = shell.New(j.settings), nil, false, nil
+}
+
+func (j *job) addBatch(batch *plan.Plan) {
+	j.script.AddPlan(batch)
+	j.batches, j.written = append(j.batches, batch), true
+	for _, output := range batch.Outputs {
+		if output.IsFolder() {
+			j.changes = append(j.changes, output.Path)
+		}
+	}
+}
+
+func (j *job) addCommand(statement syntax.Statement, bash string) {
+	j.script.AddCommand(statement.Text(), bash)
+	j.written = true
+}
+
+// print goes through the script, so that the lines come out in their turn, and from an emitted script too.
+func (j *job) print(statement syntax.Statement, lines ...string) {
+	if len(lines) > 0 {
+		j.addCommand(statement, printCommand(lines))
+	}
+}
+
+func printCommand(lines []string) string {
+	separator := " "
+	if len(lines) > 1 {
+		separator = " \\\n  "
+	}
+	return `printf '%s\n'` + separator + strings.Join(quoteAll(lines), separator)
+}
+
+func quoteAll(words []string) []string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = shell.Quote(word)
+	}
+	return quoted
+}
+
+// catchUp runs the script so far, and starts a new one.
+func (j *job) catchUp() error {
+	if !j.runs || !j.written {
+		return nil
+	}
+	if j.script.ReadsStdin() && j.stdinUsed {
+		return errors.New("LOAD '-' is needed again, but an earlier batch has used up standard input; STORE it there, and LOAD that")
+	}
+	j.stdinUsed = j.stdinUsed || j.script.ReadsStdin()
+	script := j.script.String()
+	j.startScript()
+
+	// Bash reads the script from a file, which leaves standard input to LOAD '-'.
+	file, err := os.CreateTemp("", "pig-*.sh")
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(script)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = j.runBash(file.Name())
+	}
+	if removal := os.Remove(file.Name()); err == nil {
+		err = removal
+	}
+	return err
+}
+
+func (j *job) runBash(path string) error {
+	cmd := exec.Command("bash", path)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	if !j.statementsOnStdin {
+		cmd.Stdin = os.Stdin
+	}
+	err := process.Run(cmd)
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	switch {
+	case !failed:
+		return err
+	case exit.Exited():
+		return grunt.ErrReported // by the stage that failed
+	case exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE:
+		return syscall.EPIPE
+	}
+	return fmt.Errorf("bash: %w", err)
+}
+
+// await runs the script so far if it may change what a location holds.
+func (j *job) await(place string) error {
+	for _, changed := range j.changes {
+		if location.MayInclude(place, changed) || location.MayInclude(changed, place) { // either may be a glob
+			return j.catchUp()
+		}
+	}
+	return nil
+}
+
+// beforeLoad is called before the planner looks for the schema that may be stored beside a LOAD's data.
+func (j *job) beforeLoad(place string) error {
+	if place != location.StandardInput {
+		return j.await(place)
+	}
+	if j.statementsOnStdin && j.runs {
+		return errors.New("LOAD '-' can't read standard input, because the statements come from there; put them in a file or after -e")
+	}
+	return nil
+}
+
+// CommandOutput runs a parameter's command, which may read whatever earlier statements write.
+func (j *job) CommandOutput(command string) (string, error) {
+	if err := j.catchUp(); err != nil {
+		return "", err
+	}
+	var output strings.Builder
+	cmd := exec.Command("bash", "-c", command)
+	cmd.Stdout, cmd.Stderr = &output, os.Stderr
+	err := process.Run(cmd)
+	return output.String(), err
+}

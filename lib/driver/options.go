@@ -1,0 +1,127 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/syntax"
+)
+
+type options struct {
+	file      string
+	execute   bool
+	execTypes words
+
+	params, paramFiles        words
+	properties, propertyFiles words
+	rulesOff                  words
+	memory                    string
+
+	emit, check, dryRun         bool
+	stopOnFailure, noMultiquery bool
+
+	help, version, functions, fileCommand bool
+	line                                  string
+}
+
+// words collects the values of an option that may be repeated, commas and all.
+type words []string
+
+func (w *words) Set(word string) error { *w = append(*w, word); return nil }
+func (w *words) String() string        { return strings.Join(*w, " ") }
+
+const description = `Compiles Pig Latin to a bash script of pigpipe's commands, and runs it. The options are Apache Pig's,
+and long ones take one dash or two. With no script, pig is the Grunt shell, on a terminal or a pipe.`
+
+const examples = `Examples:
+  pig -p day=2024-03-01 report.pig
+  pig -e "a = LOAD 'in.tsv'; b = DISTINCT a; DUMP b;"
+  pig --emit report.pig > report.sh
+  pig --functions SUBSTRING`
+
+// App returns the definition of the pig command, from which its help and man page come too.
+func App() *cli.App {
+	o := &options{}
+	cli.HelpFlag = nil // or the package would print its own page
+	return &cli.App{
+		Name:           "pig",
+		Usage:          "run Pig Latin scripts, or the Grunt shell",
+		ArgsUsage:      "[SCRIPT | -e STATEMENTS]",
+		Description:    description,
+		Flags:          o.flags(),
+		HideHelp:       true,
+		HideVersion:    true,
+		Action:         func(c *cli.Context) error { return o.run(c.Args().Slice()) },
+		OnUsageError:   func(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w; see pig --help", err) },
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+}
+
+func (o *options) flags() []cli.Flag {
+	text := func(to *string, usage, name string, aliases ...string) cli.Flag {
+		return &cli.StringFlag{Name: name, Aliases: aliases, Usage: usage, Destination: to}
+	}
+	list := func(to *words, usage, name string, aliases ...string) cli.Flag {
+		return &cli.GenericFlag{Name: name, Aliases: aliases, Usage: usage, Value: to}
+	}
+	toggle := func(to *bool, usage, name string, aliases ...string) cli.Flag {
+		return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, Destination: to, DisableDefaultText: true}
+	}
+	return []cli.Flag{
+		text(&o.file, "run the script in `FILE`", "file", "f"),
+		toggle(&o.execute, "run the statements that follow", "execute", "e"),
+		list(&o.params, "set a parameter, as `NAME=VALUE`", "param", "p"),
+		list(&o.paramFiles, "read parameters from `FILE`", "param_file", "m"),
+		toggle(&o.emit, "print the bash script, and run no statement", "emit"),
+		toggle(&o.check, "check the script, and run no statement", "check", "c"),
+		toggle(&o.dryRun, "write SCRIPT.substituted, and SCRIPT.expanded if there are macros", "dryrun", "r"),
+		list(&o.properties, "set a property, as `KEY=VALUE`", "D"),
+		list(&o.propertyFiles, "read properties from `FILE`", "propertyFile", "P"),
+		text(&o.memory, "the whole script's memory budget, as a `SIZE` such as 512M", "memory"),
+		list(&o.rulesOff, "turn off an optimiser `RULE`, or All", "optimizer_off", "t"),
+		toggle(&o.noMultiquery, "run each STORE by itself", "no_multiquery", "M"),
+		toggle(&o.stopOnFailure, "stop at the first error in statements that are piped in; a script always does", "stop_on_failure", "F"),
+		list(&o.execTypes, "the execution `MODE`: local, which is the default", "exectype", "x"),
+		toggle(&o.functions, "list the built-in functions, or describe those that are named", "functions"),
+		toggle(&o.fileCommand, "run the one file command that follows, as emitted scripts do", "fs"),
+		text(&o.line, "with --fs, the `PLACE` in a script that messages name", "line"),
+		toggle(&o.version, "print the version", "version", "i"),
+		toggle(&o.help, "print this help", "help", "h"),
+
+		// These only tuned Hadoop or logging.
+		&cli.StringFlag{Name: "log4jconf", Aliases: []string{"4"}, Hidden: true},
+		&cli.StringFlag{Name: "debug", Aliases: []string{"d"}, Hidden: true},
+		&cli.StringFlag{Name: "logfile", Aliases: []string{"l"}, Hidden: true},
+		&cli.StringFlag{Name: "conf", Hidden: true},
+		&cli.StringFlag{Name: "libjars", Hidden: true},
+		&cli.BoolFlag{Name: "brief", Aliases: []string{"b"}, Hidden: true},
+		&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Hidden: true},
+		&cli.BoolFlag{Name: "warning", Aliases: []string{"w"}, Hidden: true},
+		&cli.BoolFlag{Name: "no_fetch", Aliases: []string{"N"}, Hidden: true},
+		&cli.BoolFlag{Name: "useHCatalog", Hidden: true},
+	}
+}
+
+// markOperands puts a -- before a command that is given as separate words, as in `pig -e fs -ls`,
+// so that its options are not taken for pig's.
+func markOperands(args []string) []string {
+	for i, arg := range args {
+		executes := slices.Contains([]string{"-e", "-execute", "--execute"}, arg) && i+1 < len(args)
+		if arg == "--fs" || executes && slices.Contains(syntax.GruntCommands(), args[i+1]) {
+			return slices.Concat(args[:i+1], []string{"--"}, args[i+1:])
+		}
+	}
+	return args
+}
+
+func help(app *cli.App) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, "pig: %s\n%s\n\n%s\n\nUsage: pig [OPTION...] %s\n\n%s\n",
+		app.Usage, command.FieldNote, examples, app.ArgsUsage, app.Description)
+	command.ListFlags(&page, "Options", app.Flags, nil)
+	return page.String()
+}

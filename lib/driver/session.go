@@ -1,0 +1,147 @@
+package driver
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/location"
+	"pigpipe/lib/plan"
+	"pigpipe/lib/preprocess"
+	"pigpipe/lib/shell"
+	"pigpipe/lib/syntax"
+)
+
+// session carries out statements by adding to a job's bash script. A script under exec has a session
+// of its own, and one under run shares its caller's aliases.
+type session struct {
+	*job
+	plan    *plan.Session
+	text    *preprocess.Preprocessor
+	history *[]string
+	depth   int // of exec and run
+}
+
+func (o *options) newSession() (*session, error) {
+	for _, mode := range o.execTypes {
+		if !slices.Contains([]string{"local", "tez_local", "spark_local"}, strings.ToLower(mode)) {
+			return nil, command.Usagef("the execution mode %s is not supported; use -x local", mode)
+		}
+	}
+	properties, err := o.readProperties()
+	if err != nil {
+		return nil, err
+	}
+	settings, err := o.shellOptions()
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(&job{options: o, properties: properties, settings: settings, runs: !o.emit && !o.check && !o.dryRun})
+	return s, s.defineParams(o.params, o.paramFiles)
+}
+
+func newSession(j *job) *session {
+	j.startScript()
+	s := &session{job: j, history: new([]string)}
+	s.text = preprocess.New(j)
+	s.plan = plan.NewSession(plan.Options{
+		Disabled:   j.options.rulesOff,
+		Properties: j.properties,
+		Now:        time.Now().UnixMilli(),
+		BeforeLoad: j.beforeLoad,
+	})
+	return s
+}
+
+func (o *options) shellOptions() (settings shell.Options, err error) {
+	program, err := os.Executable()
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err != nil {
+		return settings, fmt.Errorf("can't find the folder of pigpipe's commands: %w", err)
+	}
+	settings = shell.Options{BinDir: filepath.Dir(program), Title: o.file}
+	if o.memory != "" {
+		var budget int
+		budget, err = command.ParseMemory(o.memory)
+		settings.Memory = int64(budget)
+	}
+	return settings, err
+}
+
+// defineParams reads the files first, so that a value on the command line wins.
+func (s *session) defineParams(definitions, files []string) error {
+	for _, path := range files {
+		source, err := s.read(path)
+		if err == nil {
+			err = s.text.DefineAll(source)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, definition := range definitions {
+		if err := s.text.Define(definition); err != nil {
+			return command.Usagef("%w", err)
+		}
+	}
+	return nil
+}
+
+// execute carries out one statement that the preprocessor has no more to do with.
+func (s *session) execute(statement syntax.Statement) error {
+	var err error
+	s.plan.Dir = s.dir
+	switch statement := statement.(type) {
+	case *syntax.Grunt:
+		err = s.command(statement)
+	case *syntax.Register:
+		err = register(statement)
+	default:
+		err = s.add(statement)
+	}
+	if err != nil || !s.eager {
+		return err
+	}
+	s.endBatch()
+	return s.catchUp()
+}
+
+func (s *session) add(statement syntax.Statement) error {
+	if err := s.plan.Add(statement); err != nil {
+		return err
+	}
+	*s.history = append(*s.history, statement.Text())
+	if _, stores := statement.(*syntax.Store); stores && s.properties["opt.multiquery"] == "false" {
+		s.endBatch()
+	}
+	return nil
+}
+
+// register accepts any jar, because the piggybank is built in. Another class is refused where it is used.
+func register(statement *syntax.Register) error {
+	if statement.Language != "" {
+		return syntax.Errorf(statement.Pos, "functions in %s are not supported; use STREAM to send rows through a program", statement.Language)
+	}
+	return nil
+}
+
+// endBatch adds the STOREs and DUMPs that are waiting to the bash script.
+func (s *session) endBatch() {
+	if s.plan.Pending() {
+		s.addBatch(s.plan.Flush())
+	}
+}
+
+// Resolve returns the file that a path stands for after cd.
+func (j *job) Resolve(path string) string {
+	if path = location.Local(path); j.dir == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(j.dir, path)
+}
