@@ -24,21 +24,31 @@ type Shapes struct {
 }
 
 type shape struct {
-	marks  int32
-	misses int
-	pieces []piece
+	marks, misses int
+	start         spot
+	fixed         []stretch // all of the line but its values
+	bare          []gap     // the values that are not strings
+	wanted        []gap
 }
 
-// piece is a value and the fixed text after it. The first piece of a line has no value.
-type piece struct {
-	mark, back  int32 // the fixed text starts back bytes before this mark of the line
-	cell        int32 // of the value, or negative
-	quoted      bool  // the value is a string, whose quotes belong to the fixed text
-	words, mask [2]uint64
-	fixed       string
+// spot is a place in a line, some bytes from one of its marks.
+type spot struct{ mark, shift int32 }
+
+func (s spot) in(marks []int32) int { return int(marks[s.mark] + s.shift) }
+
+// stretch is up to reach bytes that must stand at a spot.
+type stretch struct {
+	spot
+	low, high, lowMask, highMask uint64
 }
 
-// reach is how far past the start of a piece's fixed text, or of a number, Match may read.
+// gap is where a value stands.
+type gap struct {
+	from, to spot
+	cell     int
+}
+
+// reach is how many bytes Match reads at a spot.
 const reach = 16
 
 // Start begins a block. Shapes that were learned before stay.
@@ -69,35 +79,37 @@ func wordAt(text string, at int) uint64 {
 }
 
 // Match puts the JSON text of a line's values into their cells, and returns where the next line starts.
-// It returns 0, and may have filled some cells, if the line has no known shape.
+// It returns 0 if the line has no known shape.
 func (s *Shapes) Match(row int, cells []string) (next int) {
-	marks, at := s.line(row)
+	marks, start := s.line(row)
 	known, text := &s.known[len(marks)%len(s.known)], s.text
-	if len(marks) == 0 || int(known.marks) != len(marks) || int(marks[0]-known.pieces[0].back) != at {
+	if len(marks) == 0 || known.marks != len(marks) || known.start.in(marks) != start || !hasFixedText(text, marks, known.fixed) {
 		return 0
 	}
-	for i := range known.pieces {
-		p := &known.pieces[i]
-		end := int(marks[p.mark] - p.back)
-		if end < at || (wordAt(text, end)^p.words[0])&p.mask[0]|(wordAt(text, end+8)^p.words[1])&p.mask[1] != 0 ||
-			len(p.fixed) > reach && !strings.HasPrefix(text[end:], p.fixed) {
+	for i := range known.bare {
+		from, to := known.bare[i].from.in(marks), known.bare[i].to.in(marks)
+		if from >= to || !isShortNumber(wordAt(text, from), to-from) && !isValue(text[from:to]) {
 			return 0
 		}
-		if p.quoted {
-			if p.cell >= 0 {
-				cells[p.cell] = text[at-1 : end+1]
-			}
-		} else {
-			if !isShortNumber(wordAt(text, at), end-at) && !isValue(text[at:end]) {
-				return 0
-			}
-			if p.cell >= 0 {
-				cells[p.cell] = text[at:end]
-			}
-		}
-		at = end + len(p.fixed)
 	}
-	return at
+	for i := range known.wanted {
+		g := &known.wanted[i]
+		cells[g.cell] = text[g.from.in(marks):g.to.in(marks)]
+	}
+	return int(marks[len(marks)-1]) + 1
+}
+
+func hasFixedText(text string, marks []int32, fixed []stretch) bool {
+	var differences uint64
+	for i := range fixed {
+		f := &fixed[i]
+		at := f.in(marks)
+		if uint(at) > uint(len(text)-reach) {
+			return false
+		}
+		differences |= (wordAt(text, at)^f.low)&f.lowMask | (wordAt(text, at+8)^f.high)&f.highMask
+	}
+	return differences == 0
 }
 
 // isShortNumber reports whether the first n bytes of word are digits, with at most one point among them.
@@ -128,30 +140,40 @@ func (s *Shapes) Learn(row int, members []Member, cellOf func(member int) int) {
 	if strings.IndexByte(line[at:], '\\') >= 0 {
 		return
 	}
-	known.marks, known.pieces = int32(len(marks)), known.pieces[:0]
-	next := piece{cell: -1, quoted: true}
-	fixedUpTo := func(end int) {
-		for int(marks[next.mark]) < at {
-			next.mark++
+	*known = shape{marks: len(marks), misses: known.misses, fixed: known.fixed[:0], bare: known.bare[:0], wanted: known.wanted[:0]}
+	// Each run of fixed text has a mark, if only the newline, and the first one anchors it.
+	anchor := 0
+	spotOf := func(offset int) spot { return spot{int32(anchor), int32(offset) - marks[anchor]} }
+	known.start = spotOf(at)
+	for i, m := range members {
+		from := int(uintptr(unsafe.Pointer(unsafe.StringData(m.Value))) - uintptr(unsafe.Pointer(unsafe.StringData(line))))
+		to, quote := from+len(m.Value), 0
+		if m.Value[0] == '"' {
+			quote = 1 // the quotes are fixed text
 		}
-		var words, mask [reach]byte
-		for i := range copy(words[:], line[at:end]) {
+		known.require(line[at:from+quote], spotOf(at))
+		g := gap{from: spotOf(from), cell: cellOf(i)}
+		for at = to - quote; int(marks[anchor]) < at; {
+			anchor++
+		}
+		if g.to = spotOf(to); quote == 0 {
+			known.bare = append(known.bare, g)
+		}
+		if g.cell >= 0 {
+			known.wanted = append(known.wanted, g)
+		}
+	}
+	known.require(line[at:], spotOf(at))
+}
+
+func (s *shape) require(text string, at spot) {
+	for ; text != ""; at.shift += reach {
+		var bytes, mask [reach]byte
+		for i := range copy(bytes[:], text) {
 			mask[i] = 0xff
 		}
-		for i := range next.words {
-			next.words[i], next.mask[i] = binary.LittleEndian.Uint64(words[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
-		}
-		next.back, next.fixed = marks[next.mark]-int32(at), strings.Clone(line[at:end])
-		known.pieces = append(known.pieces, next)
+		word := binary.LittleEndian.Uint64
+		s.fixed = append(s.fixed, stretch{at, word(bytes[:]), word(bytes[8:]), word(mask[:]), word(mask[8:])})
+		text = text[min(len(text), reach):]
 	}
-	for i, m := range members {
-		start := int(uintptr(unsafe.Pointer(unsafe.StringData(m.Value))) - uintptr(unsafe.Pointer(unsafe.StringData(line))))
-		end, quoted := start+len(m.Value), m.Value[0] == '"'
-		if quoted {
-			start, end = start+1, end-1
-		}
-		fixedUpTo(start)
-		at, next.cell, next.quoted = end, int32(cellOf(i)), quoted
-	}
-	fixedUpTo(len(line))
 }

@@ -17,8 +17,8 @@ import (
 const (
 	// keySampleBytes is how much of the input is searched for keys when --as names none.
 	keySampleBytes = 4 << 20
-	// maxCells bounds the memory of a batch whose rows each have few of very many keys.
-	maxCells = 256 << 10
+	// maxCells bounds the memory of a batch whose rows each have few of many keys.
+	maxCells, manyKeys = 256 << 10, 16
 )
 
 var lateKey = &column.Fault{
@@ -102,7 +102,11 @@ func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 }
 
 func (k *keyed) decoder() *decoder {
-	return &decoder{schema: k.schema(), decode: k.decode, maxLines: maxCells/len(k.cells) + 1}
+	d := &decoder{schema: k.schema(), decode: k.decode}
+	if len(k.cells) > manyKeys {
+		d.maxLines = maxCells/len(k.cells) + 1
+	}
+	return d
 }
 
 // firstKeys returns the keys of the first lines, in order of appearance.
@@ -172,18 +176,15 @@ func (k *keyed) worker(ctx *column.Context) *keyedWorker {
 func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 	records, width := k.records(ctx), len(k.cells)
 	w := k.worker(ctx)
-	records.Fields = append(records.Fields, make([]string, width*(strings.Count(b.text, "\n")+1))...)[:0]
 	if w.memos = w.memos[:0]; k.json {
 		w.shapes.Start(b.text)
 	}
 	for row, offset, next := 0, 0, 0; offset < len(b.text); row, offset = row+1, next {
-		first := len(records.Fields)
-		records.Fields = records.Fields[:first+width]
-		cells := records.Fields[first:]
+		records.Fields = append(records.Fields, make([]string, width)...)
+		cells := records.Fields[len(records.Fields)-width:]
 		if next = w.shapes.Match(row, cells); next == 0 {
 			line, rest := cutLine(b.text[offset:])
 			if next = len(b.text) - len(rest); !k.parse(ctx, w, b, row, offset, line, cells) {
-				clear(cells)
 				records.Drop()
 				countMisfit(ctx, k.misfit, b, offset, line)
 				continue
@@ -205,7 +206,6 @@ func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset
 	if w.members, fits = k.members(w.members[:0], &ctx.Arena, line); !fits {
 		return false
 	}
-	clear(cells)
 	complete := true
 	for i, m := range w.members {
 		if i == len(w.memos) {

@@ -144,7 +144,7 @@ func (d *decoder) run(w *stream.Worker, b *stream.Block, asRead bool, visit comm
 
 // firstLines returns up to n lines of text, or all of it if n is 0.
 func firstLines(text string, n int) string {
-	if n == 0 || len(text) <= n || strings.Count(text, "\n") <= n {
+	if n == 0 || strings.Count(text, "\n") <= n {
 		return text
 	}
 	rest := text
