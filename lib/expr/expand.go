@@ -41,7 +41,7 @@ func (g *generator) run(ctx *column.Context, f *frame, most int) iter.Seq2[*colu
 // flattened returns the items of a part's bags, where a null bag has one item of nulls.
 func (g *generator) flattened(ctx *column.Context, p *part, f *frame) items {
 	in := p.bag.items(ctx, f)
-	if in.nulls == nil || p.skipNull {
+	if in.nulls == nil {
 		return in
 	}
 	bags := orElse(ctx, in.bags(ctx, p.bag.schema, f.N).Vals, value.Bag(alone(ctx, tupleOfNull(ctx))))

@@ -27,8 +27,6 @@ type part struct {
 	// fields are the output's fields for a bag, and casts the types that they need converting to, if any.
 	fields schema.Schema
 	casts  []*schema.Type
-	// skipNull drops a row whose bag is null, which FLATTEN would keep.
-	skipNull bool
 
 	ragged func(ctx *column.Context, f *frame) *column.Batch
 	first  int

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"pigpipe/lib/column"
@@ -39,7 +40,7 @@ func (s *scope) in(x *syntax.In) *term {
 // inSet tests subject against constants that all have one type.
 func (c *checker) inSet(at syntax.Node, subject *term, constants []*term) *term {
 	var converted *term
-	members := &set{}
+	members := &set{javaFloats: c.pig}
 	for _, item := range constants {
 		x, y, ok := c.comparable(at, syntax.Equal, subject, item)
 		if !ok || y.constant == nil {
@@ -48,7 +49,7 @@ func (c *checker) inSet(at syntax.Node, subject *term, constants []*term) *term 
 		converted = x
 		members.add(*y.constant)
 	}
-	slices.SortFunc(members.others, compareValues)
+	slices.SortFunc(members.others, members.compare)
 	return c.fold(predicate(func(ctx *column.Context, f *frame) verdict {
 		values := converted.eval(ctx, f)
 		return verdictOf(members.find(ctx, values), nullsOf(ctx, values))
@@ -60,6 +61,15 @@ type set struct {
 	texts  map[string]bool
 	wholes map[int64]bool
 	others []value.Value
+	// javaFloats is as in comparison.
+	javaFloats bool
+}
+
+func (s *set) compare(x, y value.Value) int {
+	if !s.javaFloats && x.Kind == y.Kind && (x.Kind == schema.Float || x.Kind == schema.Double) {
+		return cmp.Compare(x.Float64(), y.Float64())
+	}
+	return compareValues(x, y)
 }
 
 func (s *set) add(v value.Value) {
@@ -93,7 +103,7 @@ func (s *set) find(ctx *column.Context, c *column.Column) []int32 {
 		}
 	default:
 		for i := range found {
-			_, found[i] = slices.BinarySearchFunc(s.others, c.Value(i), compareValues)
+			_, found[i] = slices.BinarySearchFunc(s.others, c.Value(i), s.compare)
 		}
 	}
 	return rowsWhere(ctx, found, true)

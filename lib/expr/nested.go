@@ -37,8 +37,8 @@ func (s *scope) define(statement *syntax.Nested) *term {
 
 func (s *scope) nestedOp(op syntax.NestedOp) *term {
 	on := func(input syntax.Expr, apply func(*relation) *relation) *term {
-		t := s.check(input)
-		return apply(s.relationOf(input, t)).term(t.TupleName)
+		t := s.nestedInput(input, true)
+		return apply(t.bag).term(t.TupleName)
 	}
 	switch op := op.(type) {
 	case *syntax.NestedFilter:
@@ -53,8 +53,31 @@ func (s *scope) nestedOp(op syntax.NestedOp) *term {
 		return on(op.Input, func(r *relation) *relation { return s.nestedLimit(r, op.Count) })
 	case *syntax.NestedCross:
 		return s.nestedCross(op)
+	case *syntax.Project:
+		return s.nestedInput(op, false)
 	}
 	return s.check(op.(syntax.Expr))
+}
+
+// nestedInput checks what a nested operator takes. There a null bag counts as an empty one.
+func (s *scope) nestedInput(x syntax.Expr, needsBag bool) *term {
+	t := s.check(x)
+	if t.Kind != schema.Bag && !needsBag {
+		return t
+	}
+	tupleName := t.TupleName
+	if root, ok := rootOf(x).(*syntax.Name); ok && root != x && s.has(root.Name) {
+		tupleName = s.name(root).TupleName
+	}
+	r := *s.relationOf(x, t)
+	if all := r.items; r.draft == nil {
+		r.items = func(ctx *column.Context, f *frame) items {
+			in := all(ctx, f)
+			in.nulls = nil
+			return in
+		}
+	}
+	return r.term(tupleName).named(t.Name)
 }
 
 func (s *scope) nestedFilter(r *relation, condition syntax.Expr) *relation {
@@ -228,10 +251,11 @@ func (s *scope) nestedLimit(r *relation, count syntax.Expr) *relation {
 // nestedCross pairs the items of bags as flattening them all does.
 func (s *scope) nestedCross(op *syntax.NestedCross) *term {
 	g := &generator{scope: s}
+	tupleName := ""
 	for _, input := range op.Inputs {
-		t := s.check(input)
-		p := s.bagPart(s.relationOf(input, t))
-		p.fields, p.skipNull = p.fields.Qualified(t.Name), true
+		t := s.nestedInput(input, true)
+		p := s.bagPart(t.bag)
+		p.fields, tupleName = p.fields.Qualified(t.Name), cmp.Or(tupleName, t.TupleName)
 		g.parts = append(g.parts, p)
 	}
 	fields := schemaOf(g.parts)
@@ -247,5 +271,5 @@ func (s *scope) nestedCross(op *syntax.NestedCross) *term {
 			return out
 		},
 	}
-	return crossed.term("")
+	return crossed.term(tupleName)
 }

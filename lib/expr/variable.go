@@ -19,6 +19,8 @@ func (s *scope) variable(x *syntax.Variable) *term {
 	switch x.Name {
 	case "LINE":
 		return s.line(x)
+	case "NF":
+		return s.width()
 	case "NR":
 		return place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Overall) })
 	case "FNR":
@@ -112,7 +114,14 @@ func (s *scope) width() *term {
 // indirect gives $(X): the field whose number, counted from one, is X.
 func (s *scope) indirect(x *syntax.Indirect) *term {
 	s.wholeRow(x)
-	number := s.checkedCast(x.X, s.value(x.X), schema.Of(schema.Long))
+	// Here NF is the row's width even if a field has that name.
+	count := syntax.Rewrite(x.X, func(part syntax.Expr) syntax.Expr {
+		if name, ok := part.(*syntax.Name); ok && name.Name == "NF" {
+			return &syntax.Variable{Pos: name.Pos, Name: name.Name}
+		}
+		return nil
+	})
+	number := s.checkedCast(x.X, s.value(count), schema.Of(schema.Long))
 	if number.constant != nil {
 		return s.fail(x, "$(...) counts from the end of the row, as in $(NF-1): for a fixed field write $0, $1, ...")
 	}
