@@ -155,7 +155,7 @@ func (c *checker) positionIn(in schema.Schema, open bool, ref syntax.Expr) int {
 	}
 	i, err := in.Find(ref.(*syntax.Name).Name, !c.pig)
 	if err != nil {
-		c.fail(ref, "%v", err)
+		c.fail(ref, "%w", err)
 		return 0
 	}
 	return i
@@ -188,7 +188,7 @@ func (s *scope) name(x *syntax.Name) *term {
 	case err == nil:
 		return s.reference(x, i)
 	case !errors.As(err, &unknown):
-		return s.fail(x, "%v", err)
+		return s.fail(x, "%w", err)
 	case s.group.key(x.Name) != nil:
 		return s.group.key(x.Name)
 	case x.Name == "NF" && !s.pig:
@@ -214,7 +214,7 @@ func (s *scope) unknownName(x *syntax.Name) *term {
 	for _, name := range slices.Sorted(maps.Keys(s.aliases)) {
 		candidates = append(candidates, schema.Field{Name: name})
 	}
-	return s.fail(x, "%v", &schema.UnknownNameError{Name: x.Name, Schema: candidates})
+	return s.fail(x, "%w", &schema.UnknownNameError{Name: x.Name, Schema: candidates})
 }
 
 // capture makes a term of the outer scope usable for the items of its bags.
