@@ -156,8 +156,21 @@ func top(a *Args, count, position int32, bag value.Value) (value.Value, bool) {
 	return value.Bag(best[:n]), true
 }
 
+// fewItems is how many items are quicker to compare in pairs than to sort.
+const fewItems = 12
+
 // without returns the items that are not among the others, each at its first place only.
 func without(a *Args, items, others []value.Value) []value.Value {
+	if len(items)+len(others) <= fewItems {
+		kept := a.Values(len(items))[:0]
+		for _, item := range items {
+			isItem := func(v value.Value) bool { return value.Equal(v, item) }
+			if !slices.ContainsFunc(others, isItem) && !slices.ContainsFunc(kept, isItem) {
+				kept = append(kept, item)
+			}
+		}
+		return kept
+	}
 	all := append(append(a.Values(len(others) + len(items))[:0], others...), items...)
 	order, repeated := append(a.Rows(len(all))[:0], a.AllRows(len(all))...), a.Bools(len(all))
 	slices.SortFunc(order, func(i, j int32) int { return cmp.Or(value.Compare(all[i], all[j]), int(i-j)) })
@@ -176,7 +189,8 @@ func without(a *Args, items, others []value.Value) []value.Value {
 func diff(a *Args, x, y value.Value) (value.Value, bool) {
 	switch x, y = bagIfSpelled(a, x), bagIfSpelled(a, y); {
 	case x.Kind == schema.Bag && y.Kind == schema.Bag:
-		return value.Bag(append(without(a, x.Items(), y.Items()), without(a, y.Items(), x.Items())...)), true
+		left, right := without(a, x.Items(), y.Items()), without(a, y.Items(), x.Items())
+		return value.Bag(append(append(a.Values(len(left) + len(right))[:0], left...), right...)), true
 	case value.Equal(x, y):
 		return value.Bag(nil), true
 	}

@@ -29,7 +29,7 @@ func bloomFuncs() []Func {
 			Name: "Bloom", Params: "filter, key, ...", Help: "Whether a filter from BuildBloom may hold the key. After DEFINE b Bloom('path'), b(key) reads the filter that was stored there.",
 			Example: `Bloom(BuildBloom(TOBAG("a", "b")), "c")`, Result: "false",
 			Forms: forms(liftAll(func(a *Args, args []value.Value) (bool, bool) {
-				return mayHold(a, args[0].Str(), args[1:])
+				return mayHold(a, args[0].Text(&a.Arena), args[1:])
 			}).takes(schema.Any, schema.Any).seeingNulls().refinedBy(findBloom)),
 		},
 	}
@@ -47,8 +47,11 @@ const (
 
 // bloomPlaces yields the byte and the bit for each hash of a key.
 func bloomPlaces(a *Args, key []value.Value, hashes, size int) iter.Seq2[int, byte] {
-	hash := fnv.New64a()
-	_, _ = hash.Write(value.AppendPig(a.Scratch(), value.Tuple(key))) // a hash never fails
+	hash, whole := fnv.New64a(), value.Tuple(key)
+	if len(key) == 1 {
+		whole = key[0]
+	}
+	_, _ = hash.Write(value.AppendPig(a.Scratch(), whole)) // a hash never fails
 	state := hash.Sum64()
 	return func(yield func(int, byte) bool) {
 		for range hashes {

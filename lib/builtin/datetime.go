@@ -97,11 +97,11 @@ func datetimeFuncs() []Func {
 	}
 }
 
-type datePattern struct{ *datetime.Pattern }
+type datePattern struct{ *datetime.Printer }
 
 func (datePattern) prepare(_ *Call, text string) (datePattern, error) {
 	pattern, err := datetime.CompilePattern(text)
-	return datePattern{pattern}, err
+	return datePattern{&datetime.Printer{Pattern: pattern}}, err
 }
 
 type zoneName struct{ datetime.Zone }
@@ -180,7 +180,7 @@ func parseInZone(a *Args, text string, p datePattern, z zoneName) (datetime.Time
 }
 
 func printByPattern(a *Args, t datetime.Time, p datePattern) (string, bool) {
-	return a.Keep(p.Append(a.Scratch(), t)), true
+	return a.Clone(value.View(p.Text(t))), true
 }
 
 func addPeriod(a *Args, t datetime.Time, p isoPeriod) (datetime.Time, bool) {

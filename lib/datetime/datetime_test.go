@@ -219,6 +219,21 @@ func FuzzPattern(f *testing.F) {
 	})
 }
 
+func TestPrinterAgreesWithItsPattern(t *testing.T) {
+	berlin := zoned(t, "1970", "Europe/Berlin").Zone
+	rapid.Check(t, func(r *rapid.T) {
+		printer := Printer{Pattern: compiled(t, rapid.StringMatching(`[yMdEwaKhHkmsSZz]{1,3}`).Draw(r, "pattern"))}
+		var at Time
+		for range 50 {
+			at.Millis += rapid.Int64Range(-2, 2).Draw(r, "steps") * rapid.SampledFrom([]int64{1, Second, Minute, Hour, Day}).Draw(r, "unit")
+			at.Zone = rapid.SampledFrom([]Zone{UTC, Hour, berlin}).Draw(r, "zone")
+			if got, want := string(printer.Text(at)), string(printer.Append(nil, at)); got != want {
+				r.Fatalf("%v gave %s, want %s", at, got, want)
+			}
+		}
+	})
+}
+
 func BenchmarkText(b *testing.B) {
 	hour, log, buffer := compiled(b, "yyyy/MM/dd HH"), compiled(b, "dd/MMM/yyyy:HH:mm:ss Z"), make([]byte, 0, 64)
 	for name, run := range map[string]func(Time){

@@ -14,6 +14,8 @@ type Pattern struct {
 	// template is what a pattern of fixed-width numbers prints, but for the pairs of digits at slots.
 	template string
 	slots    []slot
+	// grain is the longest unit of time within which the text stays the same; 0 if fractions or the zone show.
+	grain int
 	// firstYear is the earliest year that two digits stand for.
 	firstYear int
 }
@@ -40,7 +42,7 @@ func CompilePattern(pattern string) (*Pattern, error) {
 	if pattern == "" {
 		return nil, errors.New("the date pattern is empty")
 	}
-	p := &Pattern{source: pattern, firstYear: time.Now().Year() - 80}
+	p := &Pattern{source: pattern, grain: Day, firstYear: time.Now().Year() - 80}
 	for rest := pattern; rest != ""; {
 		var s step
 		if letter := rest[0]; isLetter(letter) {
@@ -49,6 +51,7 @@ func CompilePattern(pattern string) (*Pattern, error) {
 			}
 			after := strings.TrimLeft(rest, rest[:1])
 			s, rest = letterStep(letter, len(rest)-len(after)), after
+			p.grain = min(p.grain, grainOf(letter))
 		} else {
 			s.literal, rest = cutLiteral(rest)
 		}
@@ -83,6 +86,20 @@ func letterStep(letter byte, width int) step {
 		}
 	}
 	return s
+}
+
+func grainOf(letter byte) int {
+	switch letter {
+	case 'z', 'Z', 'S':
+		return 0
+	case 's':
+		return Second
+	case 'm':
+		return Minute
+	case 'a', 'K', 'h', 'H', 'k':
+		return Hour
+	}
+	return Day
 }
 
 // cutLiteral reads up to the next letter outside quotes. Two quotes stand for one.

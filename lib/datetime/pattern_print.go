@@ -36,6 +36,25 @@ func (p *Pattern) Append(dst []byte, t Time) []byte {
 	return dst
 }
 
+// Printer is a Pattern for one worker. It keeps what it printed last, since
+// the times in a log mostly fall in the same day, hour or second as the one before.
+type Printer struct {
+	*Pattern
+	text  []byte
+	start Local // of the grain that text spells
+}
+
+// Text returns t as the pattern spells it. It is good until the next call.
+func (p *Printer) Text(t Time) []byte {
+	if local := t.Local(); p.text == nil || uint64(local-p.start) >= uint64(p.grain) {
+		p.text, p.start = p.Append(p.text[:0], t), local
+		if p.grain > 0 {
+			p.start -= Local(uint32(local.Clock()) % uint32(p.grain))
+		}
+	}
+	return p.text
+}
+
 func (p *Pattern) appendTemplate(dst []byte, year, month, day, clock uint) []byte {
 	numbers := [8]uint{year / 100, year % 100, month, day, clock / Hour, clock / Minute % 60, clock / Second % 60}
 	start := len(dst)

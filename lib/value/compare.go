@@ -56,6 +56,9 @@ func Equal(a, b Value) bool {
 	if a.Kind == b.Kind && a.Kind.IsText() {
 		return a.Str() == b.Str()
 	}
+	if a.Kind == schema.Tuple && b.Kind == schema.Tuple {
+		return slices.EqualFunc(a.Items(), b.Items(), Equal)
+	}
 	return Compare(a, b) == 0
 }
 
