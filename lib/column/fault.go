@@ -94,6 +94,9 @@ type tally struct {
 // Bad counts row i of c as a value that could not be read as a wanted thing, such as "int" or "a number".
 func (ctx *Context) Bad(c *Column, i int, v value.Value, wanted string) {
 	placer, label, row := c.trace(i)
+	if v.Kind.IsText() && value.TooDeep(v.Str()) {
+		ctx.Fail(fmt.Errorf("a value%s nests more than %d levels deep", where(placer, row), value.MaxDepth))
+	}
 	if placer != nil && ctx.faults.repeats(ctx.Position, faultyField{placer, label}, row) {
 		return
 	}

@@ -44,5 +44,5 @@ func threadCount(text string, memory int) (int, error) {
 			return 0, Usagef("the thread count %q is no whole number from 1 up", text)
 		}
 	}
-	return min(threads, 8+memory/(16<<20), 1024), nil
+	return min(threads, 4+memory/(16<<20), 1024), nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"pigpipe/lib/builtin"
 	"pigpipe/lib/column"
+	"pigpipe/lib/datetime"
 	"pigpipe/lib/expr"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/stream"
@@ -58,7 +59,7 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 		return err
 	}
 	stream.GrowPipe(os.Stdout)
-	c.Pool = c.NewPool(threads, standardOutput{&c.progress})
+	c.Pool = c.NewPool(threads, standardOutput{&c.progress, stream.PipeWriter(os.Stdout)})
 	if c.after, err = c.parseSteps("", c.String("generate"), c.String("having"), c.String("after")); err != nil {
 		return err
 	}
@@ -85,6 +86,13 @@ func (c *Call) startEnv() error {
 		}
 	}
 	params, properties, defines, scalars := pairs[0], pairs[1], pairs[2], pairs[3]
+	if name := properties[datetime.DefaultZoneProperty]; name != "" {
+		zone, err := datetime.ZoneNamed(name)
+		if err != nil {
+			return UsageError{err}
+		}
+		datetime.SetDefaultZone(zone)
+	}
 	c.Env = &expr.Env{
 		Settings: builtin.Settings{Pig: c.Pig, Now: cmp.Or(c.Int64("now"), time.Now().UnixMilli()), Properties: properties},
 		Params:   params,

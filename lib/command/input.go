@@ -249,12 +249,17 @@ func (in *Input) Each(visit Visitor) error {
 	})
 }
 
-// Again opens the input anew, or returns nil if it can be read only once.
+// Again opens the input anew, for a look ahead whose faults are not counted. It returns nil if it can be read only once.
 func (in *Input) Again() (*Input, error) {
 	if in.reopen == nil {
 		return nil, nil
 	}
-	return in.reopen()
+	again, err := in.reopen()
+	if err == nil {
+		again.Pool = stream.NewPool(len(in.Pool.Workers), false, nil)
+		in.call.inputs = in.call.inputs[:len(in.call.inputs)-1]
+	}
+	return again, err
 }
 
 // Named returns the input as a schema rule sees it, with the given alias unless --alias gave another.

@@ -22,7 +22,8 @@ type Interrupted struct{ Signal syscall.Signal }
 func (i *Interrupted) Error() string { return "stopped by signal: " + i.Signal.String() }
 
 // Run runs cmd to its end, or until SIGINT, SIGTERM or SIGHUP arrives.
-func Run(cmd *exec.Cmd) error {
+// It closes our copies of the given files once cmd has its own.
+func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) { // as under nohup
@@ -31,7 +32,11 @@ func Run(cmd *exec.Cmd) error {
 	}
 	defer signal.Stop(signals)
 
-	if err := cmd.Start(); err != nil {
+	err := cmd.Start()
+	for _, file := range handedOver {
+		_ = file.Close() // we wrote nothing to it
+	}
+	if err != nil {
 		return err
 	}
 	done := make(chan error, 1)

@@ -52,15 +52,19 @@ func (r countingReader) Read(p []byte) (int, error) {
 // Open opens a file, or standard input for "-". Compression is known by the name; with sniff,
 // also by the first bytes, and so is UTF-16.
 func Open(path string, sniff bool) (*File, error) {
-	f := &File{Name: "standard input", handle: os.Stdin, size: -1}
-	if path != "-" {
-		handle, err := os.Open(path)
-		if err != nil {
-			return nil, ReadError(path, err)
-		}
-		f.Name, f.handle = path, handle
+	if path == "-" {
+		return NewFile("standard input", os.Stdin, sniff)
 	}
-	f.source = countingReader{f.handle}
+	handle, err := os.Open(path)
+	if err != nil {
+		return nil, ReadError(path, err)
+	}
+	return NewFile(path, handle, sniff)
+}
+
+// NewFile is Open for a file that is open already.
+func NewFile(name string, handle *os.File, sniff bool) (*File, error) {
+	f := &File{Name: name, source: countingReader{handle}, handle: handle, size: -1}
 	f.users.Store(1)
 	if info, err := f.handle.Stat(); err == nil && info.Mode().IsRegular() {
 		f.size = info.Size()

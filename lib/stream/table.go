@@ -55,6 +55,13 @@ func OpenTable(paths []string, layout *Layout, hasNames bool) (*Table, error) {
 	return t, nil
 }
 
+// TableOf returns the table of one file that has no header.
+func TableOf(f *File, layout *Layout) *Table {
+	t := &Table{Layout: layout, first: f, name: f.Name}
+	t.Reader = NewReader(t.nextFile)
+	return t
+}
+
 // open returns the next file that is not empty, past its header.
 func (t *Table) open() (*File, header, error) {
 	for ; len(t.paths) > 0; t.paths = t.paths[1:] {

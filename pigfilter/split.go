@@ -1,0 +1,239 @@
+package pigfilter
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/hash"
+	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
+)
+
+// Split is SPLIT.
+var Split = command.Definition{
+	Name:    "pigsplit",
+	Summary: "write rows to several files, by condition or by key",
+	Usage:   "OUT COND [OUT COND]... [FILE] | --by KEY 'DIR/{}.tsv' [FILE...]",
+	Description: "A row goes to every file whose condition holds. A name that ends in .gz is compressed.\n" +
+		"The files appear when all is written, or as rows arrive if those come from a pipe.",
+	Examples: []command.Example{
+		{Comment: "failed requests, slow ones and the rest", Command: "pigsplit -H failed.tsv 'code >= 500' slow.tsv 'ms > 400' --otherwise rest.tsv requests.tsv"},
+		{Comment: "a file for each host", Command: "pigsplit -H --by host 'hosts/{}.tsv' requests.tsv"},
+	},
+	Flags: []cli.Flag{
+		&cli.StringFlag{Name: "otherwise", Usage: "write the rows for which no condition holds to `OUT`"},
+		&cli.StringFlag{Name: "by", Usage: "write each row to the file that has its `KEY` in place of {}"},
+	},
+	Run: split,
+}
+
+// portion is the rows of a batch that go to one file.
+type portion struct {
+	path string
+	rows []int32
+}
+
+// router shares a batch's rows out among files.
+type router interface {
+	compile(env *expr.Env, in schema.Schema) error
+	// paths are the files that are written even if no row goes there.
+	paths() []string
+	route(ctx *column.Context, b *column.Batch) []portion
+}
+
+func split(call *command.Call) error {
+	newRouter := newConditionRouter
+	if call.IsSet("by") {
+		newRouter = newKeyRouter
+	}
+	routes, err := newRouter(call)
+	if err != nil {
+		return err
+	}
+	in, err := call.Input()
+	if err != nil {
+		return err
+	}
+	if err := routes.compile(call.Env, in.Schema); err != nil {
+		return err
+	}
+	out, err := call.PlanOutput(in.Schema, in)
+	if err != nil {
+		return err
+	}
+	files := newSplitFiles(out.Header, in.Size < 0)
+	defer files.close()
+	for _, path := range routes.paths() {
+		if err := files.add(path, nil); err != nil {
+			return err
+		}
+	}
+	out.Emit = func(w *stream.Worker, b *column.Batch) error {
+		w.Out = out.Encoder.Append(w.Context, w.Out, b)
+		return nil
+	}
+	err = in.Each(func(w *stream.Worker, b *column.Batch) error {
+		defer func() { w.Out = w.Out[:0] }()
+		portions := routes.route(w.Context, b)
+		ends := make([]int, 1, len(portions)+1)
+		for _, p := range portions {
+			if err := out.Write(w, b.Filter(w.Context, p.rows)); err != nil {
+				return err
+			}
+			ends = append(ends, len(w.Out))
+		}
+		return w.InOrder(func() (err error) {
+			for i := 0; i < len(portions) && err == nil && w.Err() == nil; i++ {
+				err = files.add(portions[i].path, w.Out[ends[i]:ends[i+1]])
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return files.publish()
+}
+
+type conditionRouter struct {
+	files     []string
+	parsed    []syntax.Expr
+	conds     []*expr.Expr
+	otherwise string
+}
+
+func newConditionRouter(call *command.Call) (router, error) {
+	r := &conditionRouter{otherwise: call.String("otherwise")}
+	for len(call.Operands) > 1 || len(r.files) == 0 {
+		if len(call.Operands) > 0 {
+			r.files, call.Operands = append(r.files, call.Operands[0]), call.Operands[1:]
+		}
+		cond, err := command.ParseArgument(call, "COND", syntax.ParseExpr)
+		if err != nil {
+			return nil, err
+		}
+		r.parsed = append(r.parsed, cond)
+	}
+	seen := map[string]bool{}
+	for _, path := range r.paths() {
+		if seen[filepath.Clean(path)] {
+			return nil, command.Usagef("%s is named twice; join its conditions with OR", path)
+		}
+		seen[filepath.Clean(path)] = true
+	}
+	return r, nil
+}
+
+func (r *conditionRouter) compile(env *expr.Env, in schema.Schema) error {
+	for _, parsed := range r.parsed {
+		cond, err := env.Condition(parsed, in)
+		if err != nil {
+			return err
+		}
+		r.conds = append(r.conds, cond)
+	}
+	return nil
+}
+
+func (r *conditionRouter) paths() []string {
+	if r.otherwise == "" {
+		return r.files
+	}
+	return append(r.files[:len(r.files):len(r.files)], r.otherwise)
+}
+
+func (r *conditionRouter) route(ctx *column.Context, b *column.Batch) []portion {
+	var portions []portion
+	taken := ctx.Bools(b.N)
+	for i, cond := range r.conds {
+		portions = append(portions, portion{r.files[i], cond.Select(ctx, b)})
+		for _, row := range portions[i].rows {
+			taken[row] = true
+		}
+	}
+	if r.otherwise == "" {
+		return portions
+	}
+	rest := ctx.Rows(b.N)[:0]
+	for row := range b.N {
+		if !taken[row] {
+			rest = append(rest, int32(row))
+		}
+	}
+	return append(portions, portion{r.otherwise, rest})
+}
+
+type keyRouter struct {
+	pattern string
+	parsed  syntax.Expr
+	key     *expr.Expr
+}
+
+func newKeyRouter(call *command.Call) (router, error) {
+	if len(call.Operands) == 0 || !strings.Contains(call.Operands[0], "{}") {
+		return nil, command.Usagef("--by needs a file name with {} where the key goes, such as 'out/{}.tsv'")
+	}
+	if call.IsSet("otherwise") {
+		return nil, command.Usagef("--by and --otherwise cannot go together: every row has a key")
+	}
+	r := &keyRouter{pattern: call.Operands[0]}
+	call.Operands = call.Operands[1:]
+	var err error
+	r.parsed, err = command.Parse(call, call.String("by"), syntax.ParseExpr)
+	return r, err
+}
+
+func (r *keyRouter) compile(env *expr.Env, in schema.Schema) (err error) {
+	r.key, err = env.Compile(r.parsed, in)
+	return err
+}
+
+func (r *keyRouter) paths() []string { return nil }
+
+func (r *keyRouter) route(ctx *column.Context, b *column.Batch) []portion {
+	keys := r.key.Eval(ctx, b)
+	table, ids := column.Local(ctx, r, func() *hash.Table { return new(hash.Table) }), make([]uint32, b.N)
+	table.Reset()
+	table.Insert(hash.Keys(ctx, []schema.Type{r.key.Field.Type}, []*column.Column{keys}), ids)
+	counts := make([]int, table.Len())
+	for _, id := range ids {
+		counts[id]++
+	}
+	portions := make([]portion, len(counts))
+	for row, id := range ids {
+		p := &portions[id]
+		if p.rows == nil {
+			p.path, p.rows = strings.ReplaceAll(r.pattern, "{}", fileName(keys.Value(row))), ctx.Rows(counts[id])[:0]
+		}
+		p.rows = append(p.rows, int32(row))
+	}
+	return portions
+}
+
+// fileName spells a key so that it is one visible name within its folder, and no other key's.
+func fileName(key value.Value) string {
+	text := value.AppendPig(nil, key)
+	if key.IsNull() {
+		return "%null"
+	}
+	if len(text) == 0 {
+		return "%empty"
+	}
+	var name []byte
+	for i, c := range text {
+		if c == '/' || c == '%' || c < ' ' || c == 0x7f || c == '.' && i == 0 {
+			name = fmt.Appendf(name, "%%%02X", c)
+		} else {
+			name = append(name, c)
+		}
+	}
+	return string(name)
+}

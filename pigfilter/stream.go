@@ -1,0 +1,190 @@
+package pigfilter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/format"
+	"pigpipe/lib/process"
+	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
+)
+
+// Stream is STREAM.
+var Stream = command.Definition{
+	Name:    "pigstream",
+	Summary: "send the rows through another program",
+	Usage:   "COMMAND [FILE...]",
+	Description: "bash runs COMMAND. It reads and writes tab-separated lines with no header and no\n" +
+		"escapes, and may stop reading early. If it fails, so does pigstream.",
+	Examples: []command.Example{
+		{Comment: "use sed in a pipeline that carries names", Command: "pigload orders.csv | pigstream --as 'id, city, total' 'sed s/Oslo/Bergen/' | pigstore"},
+	},
+	Flags: []cli.Flag{
+		&cli.StringFlag{Name: "as", Usage: "name and type the fields that come back: `SCHEMA`"},
+		&cli.StringFlag{Name: "input", Usage: "write to the command as `SERIALIZER` says, such as \"PigStreaming(',')\""},
+		&cli.StringFlag{Name: "output", Usage: "read from the command as `SERIALIZER` says"},
+		&cli.StringFlag{Name: "input-file", Usage: "the command reads the file `NAME`, not standard input"},
+		&cli.StringFlag{Name: "output-file", Usage: "the command writes the file `NAME`, not standard output"},
+		command.Repeated("ship", "let the command find the file `PATH` by its bare name"),
+		command.Repeated("cache", "with `PATH#NAME`, let the command find PATH as NAME"),
+	},
+	Run: runStream,
+}
+
+// streaming is a command and the rows on both sides of it.
+type streaming struct {
+	call    *command.Call
+	in      *command.Input
+	out     *command.Output
+	encoder *stream.Encoder
+	layout  *stream.Layout
+	text    string
+	child   *exec.Cmd
+}
+
+func runStream(call *command.Call) (err error) {
+	s := &streaming{
+		call:    call,
+		encoder: &stream.Encoder{Form: stream.PigText, Untyped: call.Env.Untyped()},
+		layout:  &stream.Layout{Form: stream.PigText, Untyped: call.Env.Untyped()},
+	}
+	if s.text, err = call.Argument("COMMAND"); err != nil {
+		return err
+	}
+	if s.encoder.Delimiter, err = streamDelimiter(call.String("input")); err != nil {
+		return err
+	}
+	if s.layout.Delimiter, err = streamDelimiter(call.String("output")); err != nil {
+		return err
+	}
+	if s.layout.Schema, err = call.ParseSchema(call.String("as")); err != nil {
+		return err
+	}
+	if s.in, err = call.Input(); err != nil {
+		return err
+	}
+	s.encoder.Schema = s.in.Schema
+	if call.Bool("header") && !call.IsSet("as") {
+		s.layout.Schema = s.in.Schema
+	}
+	if s.out, err = call.Output(s.layout.Schema); err != nil {
+		return err
+	}
+	// Caught, not ignored, so that the command does not inherit deafness to it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	s.child = exec.Command("bash", "-c", s.text)
+	s.child.Stderr = os.Stderr
+	folder, err := prepareFolder(call, s.child)
+	defer folder.remove()
+	if err != nil {
+		return err
+	}
+	return s.run(folder.path(call.String("input-file")), folder.path(call.String("output-file")))
+}
+
+// streamDelimiter reads the USING clause of INPUT or OUTPUT.
+func streamDelimiter(using string) (byte, error) {
+	spec, err := syntax.ParseFuncSpec(cmp.Or(using, "PigStreaming"), syntax.Script)
+	if err != nil {
+		return 0, err
+	}
+	switch spec.Name {
+	case "PigStreaming", "PigStorage", "org.apache.pig.builtin.PigStreaming", "org.apache.pig.builtin.PigStorage":
+	default:
+		return 0, command.Usagef("%s is a Java class that is not built in; a command's rows are written and read with PigStreaming", spec.Name)
+	}
+	if len(spec.Args) == 0 {
+		return '\t', nil
+	}
+	return format.Delimiter(spec.Args[0])
+}
+
+func (s *streaming) run(inputFile, outputFile string) error {
+	fed, read := make(chan error, 1), make(chan error, 1)
+	var theirs []*os.File
+	if inputFile != "" {
+		file, err := os.Create(inputFile)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(s.feed(file), file.Close()); err != nil {
+			return err
+		}
+	} else {
+		their, our, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		stream.GrowPipe(our)
+		s.child.Stdin, theirs = their, append(theirs, their)
+		go func() {
+			// The error is on its way before the command can see the end of its input.
+			fed <- s.feed(our)
+			_ = our.Close() // closing a pipe cannot fail
+		}()
+	}
+	if s.child.Stdout = os.Stderr; outputFile == "" {
+		our, their, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		s.child.Stdout, theirs = their, append(theirs, their)
+		go func() { read <- s.read(our) }()
+	}
+	failure := process.Run(s.child, theirs...)
+	select {
+	case err := <-fed:
+		if err != nil && !errors.Is(err, syscall.EPIPE) {
+			return err
+		}
+	default: // the command has stopped reading, and the rest of the input may be long in coming
+	}
+	if _, interrupted := errors.AsType[*process.Interrupted](failure); interrupted {
+		return failure
+	}
+	if outputFile == "" {
+		if err := <-read; err != nil {
+			return err
+		}
+	}
+	if failure != nil {
+		return fmt.Errorf("the command `%s` failed: %w", s.text, failure)
+	}
+	if outputFile == "" {
+		return nil
+	}
+	file, err := os.Open(outputFile)
+	if err != nil {
+		return stream.ReadError("the command's output file "+s.call.String("output-file"), err)
+	}
+	return s.read(file)
+}
+
+func (s *streaming) feed(to io.Writer) error {
+	s.in.Pool = s.call.NewPool(len(s.call.Pool.Workers), to)
+	return s.in.Each(func(w *stream.Worker, b *column.Batch) error {
+		w.Out = s.encoder.Append(w.Context, w.Out, b)
+		return w.FlushIfFull()
+	})
+}
+
+// read takes the command's output, and closes it, so that a command with more to say ends too.
+func (s *streaming) read(from *os.File) error {
+	defer func() { _ = from.Close() }() // it was only read
+	file, err := stream.NewFile("the command's output", from, false)
+	if err != nil {
+		return err
+	}
+	return stream.TableOf(file, s.layout).Each(s.call.Pool, s.out.Write)
+}

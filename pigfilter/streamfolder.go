@@ -1,0 +1,89 @@
+package pigfilter
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/location"
+	"pigpipe/lib/stream"
+)
+
+// workFolder is where a streaming command runs: the current folder, or if the command needs files
+// that are not there, a private one with links to them and to all that is in the current folder.
+type workFolder struct{ private string }
+
+func prepareFolder(call *command.Call, child *exec.Cmd) (folder workFolder, err error) {
+	links, err := shippedFiles(call)
+	if err != nil {
+		return folder, err
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return folder, err
+	}
+	own := []string{call.String("input-file"), call.String("output-file")}
+	if len(links) > 0 || own[0]+own[1] != "" {
+		if folder.private, err = os.MkdirTemp(call.TmpDir, "pigstream-"); err != nil {
+			return folder, err
+		}
+		child.Dir = folder.private
+		entries, _ := os.ReadDir(here) // a folder that cannot be listed has nothing to offer
+		for _, entry := range entries {
+			links[entry.Name()] = cmp.Or(links[entry.Name()], filepath.Join(here, entry.Name()))
+		}
+		for _, name := range own {
+			delete(links, filepath.Clean(name))
+		}
+		for name, target := range links {
+			err = cmp.Or(err, os.Symlink(target, filepath.Join(folder.private, name)))
+		}
+	}
+	// Pig finds a program in the folder where it runs.
+	if call.Pig || call.IsSet("ship") {
+		child.Env = append(child.Environ(), "PATH="+os.Getenv("PATH")+":"+cmp.Or(folder.private, here))
+	}
+	return folder, err
+}
+
+// shippedFiles returns the paths of --ship and --cache by the names that they need, unless they have those already.
+func shippedFiles(call *command.Call) (map[string]string, error) {
+	links := map[string]string{}
+	add := func(path, name string) error {
+		path = location.Local(path)
+		if _, err := os.Stat(path); err != nil {
+			return stream.ReadError(path, err)
+		}
+		absolute, err := filepath.Abs(path)
+		if name = filepath.Base(cmp.Or(name, path)); name != filepath.Clean(path) {
+			links[name] = absolute
+		}
+		return err
+	}
+	var err error
+	for _, path := range call.StringSlice("ship") {
+		err = cmp.Or(err, add(path, ""))
+	}
+	for _, spec := range call.StringSlice("cache") {
+		path, name, _ := strings.Cut(spec, "#")
+		err = cmp.Or(err, add(path, name))
+	}
+	return links, err
+}
+
+// path returns where the command finds the file that it calls name.
+func (f workFolder) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(f.private, name)
+}
+
+func (f workFolder) remove() {
+	if f.private != "" {
+		_ = os.RemoveAll(f.private) // the result stands either way
+	}
+}
