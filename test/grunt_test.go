@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	patience = time.Minute
+	patience = 30 * time.Second
 
 	ctrlC   = "\x03"
 	ctrlD   = "\x04"
@@ -104,7 +104,7 @@ func (term *terminal) quit() {
 func TestGruntSurvivesErrors(t *testing.T) {
 	term := startGrunt(t, birdFolder(t))
 	term.enter(loadBirds)
-	term.enter("birds = FILTER birds BY wingspam > 99;\r", "did you mean", "^")
+	term.enter("birds = FILTER birds BY wingspam > 99;\r", "the nearest is", "^")
 	term.press("big = FILTER birds\r", ">> ")
 	term.enter("BY wingspan > 99;\r")
 	term.enter("\\d\r", "(kite,180)")

@@ -66,11 +66,8 @@ func functionInAnyCase(name string) (function, error) {
 		return f, nil
 	}
 	nearest := schema.Nearest(name, functionNames())
-	switch {
-	case nearest == "":
-		return function{}, command.Usagef("no function is named %s; pig --functions lists them", name)
-	case !strings.EqualFold(nearest, name):
-		return function{}, command.Usagef("no function is named %s; did you mean %s?", name, nearest)
+	if !strings.EqualFold(nearest, name) {
+		return function{}, command.Usagef("no function is named %s; the nearest is %s", name, nearest)
 	}
 	return functionInAnyCase(nearest)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"pigpipe/lib/grunt"
 	"pigpipe/lib/schema"
@@ -33,6 +34,7 @@ func (s *session) Substitute(source *syntax.Source) (*syntax.Source, error) {
 }
 
 func (s *session) Execute(statement syntax.Statement) error {
+	s.now = time.Now().UnixMilli()
 	err := s.text.Expand([]syntax.Statement{statement}, s.execute)
 	if err != nil {
 		s.startScript() // what a faulty exec had compiled must not run with the next statement

@@ -25,6 +25,7 @@ type job struct {
 	settings   shell.Options
 	properties map[string]string
 	dir        string // where cd has led; empty at first
+	now        int64  // CurrentTime(), in milliseconds
 
 	runs              bool // false if the script is only to be printed or checked
 	eager             bool // each statement runs at once, as in Grunt
@@ -108,6 +109,7 @@ func (j *job) catchUp() error {
 
 func (j *job) runBash(path string) error {
 	cmd := exec.Command("bash", path)
+	cmd.Env = append(os.Environ(), fmt.Sprint("PIG_NOW=", j.now))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if !j.statementsOnStdin {
 		cmd.Stdin = os.Stdin

@@ -14,11 +14,11 @@ import (
 type options struct {
 	file      string
 	execute   bool
-	execTypes words
+	execTypes []string
 
-	params, paramFiles        words
-	properties, propertyFiles words
-	rulesOff                  words
+	params, paramFiles        []string
+	properties, propertyFiles []string
+	rulesOff                  []string
 	memory                    string
 
 	emit, check, dryRun         bool
@@ -27,12 +27,6 @@ type options struct {
 	help, version, functions, fileCommand bool
 	line                                  string
 }
-
-// words collects the values of an option that may be repeated, commas and all.
-type words []string
-
-func (w *words) Set(word string) error { *w = append(*w, word); return nil }
-func (w *words) String() string        { return strings.Join(*w, " ") }
 
 const description = `Compiles Pig Latin to a bash script of pigpipe's commands, and runs it. The options are Apache Pig's,
 and long ones take one dash or two. With no script, pig is the Grunt shell, on a terminal or a pipe.`
@@ -48,16 +42,17 @@ func App() *cli.App {
 	o := &options{}
 	cli.HelpFlag = nil // or the package would print its own page
 	return &cli.App{
-		Name:           "pig",
-		Usage:          "run Pig Latin scripts, or the Grunt shell",
-		ArgsUsage:      "[SCRIPT | -e STATEMENTS]",
-		Description:    description,
-		Flags:          o.flags(),
-		HideHelp:       true,
-		HideVersion:    true,
-		Action:         func(c *cli.Context) error { return o.run(c.Args().Slice()) },
-		OnUsageError:   func(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w; see pig --help", err) },
-		ExitErrHandler: func(*cli.Context, error) {},
+		Name:                      "pig",
+		Usage:                     "run Pig Latin scripts, or the Grunt shell",
+		ArgsUsage:                 "[SCRIPT | -e STATEMENTS]",
+		Description:               description,
+		Flags:                     o.flags(),
+		HideHelp:                  true,
+		DisableSliceFlagSeparator: true,
+		HideVersion:               true,
+		Action:                    func(c *cli.Context) error { return o.run(c.Args().Slice()) },
+		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w; see pig --help", err) },
+		ExitErrHandler:            func(*cli.Context, error) {},
 	}
 }
 
@@ -65,8 +60,9 @@ func (o *options) flags() []cli.Flag {
 	text := func(to *string, usage, name string, aliases ...string) cli.Flag {
 		return &cli.StringFlag{Name: name, Aliases: aliases, Usage: usage, Destination: to}
 	}
-	list := func(to *words, usage, name string, aliases ...string) cli.Flag {
-		return &cli.GenericFlag{Name: name, Aliases: aliases, Usage: usage, Value: to}
+	list := func(to *[]string, usage, name string, aliases ...string) cli.Flag {
+		keep := func(_ *cli.Context, given []string) error { *to = given; return nil }
+		return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true, Action: keep}
 	}
 	toggle := func(to *bool, usage, name string, aliases ...string) cli.Flag {
 		return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, Destination: to, DisableDefaultText: true}

@@ -45,13 +45,14 @@ func (o *options) newSession() (*session, error) {
 }
 
 func newSession(j *job) *session {
+	j.now = time.Now().UnixMilli()
 	j.startScript()
 	s := &session{job: j, history: new([]string)}
 	s.text = preprocess.New(j)
 	s.plan = plan.NewSession(plan.Options{
 		Disabled:   j.options.rulesOff,
 		Properties: j.properties,
-		Now:        time.Now().UnixMilli(),
+		Now:        j.now,
 		BeforeLoad: j.beforeLoad,
 	})
 	return s

@@ -116,10 +116,7 @@ func (c *Command) lookUp() error {
 			return nil
 		}
 	}
-	if nearest := schema.Nearest(c.name, known); nearest != "" {
-		return fmt.Errorf("unknown file command %s; did you mean %s?", c.name, nearest)
-	}
-	return fmt.Errorf("unknown file command %s", c.name)
+	return fmt.Errorf("no file command is named %s; the nearest is %s", c.name, schema.Nearest(c.name, known))
 }
 
 func (c *Command) checkPath(path string) error {

@@ -55,7 +55,7 @@ func (p *Preprocessor) findMacro(call *syntax.MacroCall) (*macro, error) {
 	switch {
 	case m == nil:
 		if nearest := schema.Nearest(call.Name, slices.Sorted(maps.Keys(p.macros))); nearest != "" {
-			return nil, syntax.Errorf(call.Pos, "no macro is named %s; did you mean %s?", call.Name, nearest)
+			return nil, syntax.Errorf(call.Pos, "no macro is named %s; the nearest is %s", call.Name, nearest)
 		}
 		return nil, syntax.Errorf(call.Pos, "no macro is named %s", call.Name)
 	case m.expanding:

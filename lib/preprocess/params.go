@@ -97,7 +97,7 @@ func placePrefix(source *syntax.Source, offset int) string {
 
 func (p *Preprocessor) undefined(name string, pos syntax.Pos) error {
 	if nearest := schema.Nearest(name, slices.Sorted(maps.Keys(p.params))); nearest != "" {
-		return syntax.Errorf(pos, "the parameter $%s has no value; did you mean $%s?", name, nearest)
+		return syntax.Errorf(pos, "the parameter $%s has no value; the nearest that has one is $%s", name, nearest)
 	}
 	return syntax.Errorf(pos, `the parameter $%s has no value; give it one with -p %[1]s=VALUE, or write \$ for a dollar sign`, name)
 }

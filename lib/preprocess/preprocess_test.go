@@ -115,10 +115,10 @@ s.pig:5 SPLIT macro_outer_t_0 INTO y IF true, macro_outer_u_0 OTHERWISE;`
 func TestErrors(t *testing.T) {
 	const m = "DEFINE tidy(r) RETURNS o { $o = DISTINCT $r; };\n"
 	for text, want := range map[string]string{
-		"%declare day 1\na = LOAD '$dya';": "s.pig:2: the parameter $dya has no value; did you mean $day?",
+		"%declare day 1\na = LOAD '$dya';": "s.pig:2: the parameter $dya has no value; the nearest that has one is $day",
 		"%declare x\n":                     "expected %declare NAME VALUE",
 		"\n%declare x `false`":             "s.pig:2: the command `false` for $x failed",
-		m + "a = tidi(b);":                 "did you mean tidy?",
+		m + "a = tidi(b);":                 "the nearest is tidy",
 		m + "a = tidy(b, c);":              "takes (r), but the call gives 2",
 		m + "tidy(b);":                     "returns (o), but the call assigns 0",
 		m + m:                              "defined twice",
