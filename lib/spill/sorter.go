@@ -13,7 +13,7 @@ import (
 
 const (
 	minShareBytes = 256 << 10
-	maxRangeBytes = 768 << 10
+	maxRangeBytes = 512 << 10
 	maxWriteBytes = 256 << 10
 )
 
