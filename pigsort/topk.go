@@ -41,7 +41,12 @@ type shortlist struct {
 	// cutoff, once set, is a key that limit of this worker's rows reach or beat.
 	// A worker's rows come in input order, so a later row has to beat it outright.
 	cutoff string
+	// met and inserted count rows.
+	met, inserted int
 }
+
+// isChurning reports whether so many rows pass through the tree that sorting them would be quicker.
+func (s *shortlist) isChurning(limit int) bool { return s.inserted > 2*limit+s.met/16 }
 
 func (s *shortlist) admits(key string) bool { return s.cutoff == "" || key < s.cutoff }
 
@@ -50,6 +55,7 @@ func (s *shortlist) insert(c candidate, limit int) {
 	c.key, c.payload = joined[:len(c.key)], joined[len(c.key)+1:]
 	s.tree.ReplaceOrInsert(c)
 	s.bytes += c.bytes()
+	s.inserted++
 	if s.tree.Len() > limit {
 		worst, _ := s.tree.DeleteMax()
 		s.bytes -= worst.bytes()
@@ -79,52 +85,59 @@ func (t *topK) addBest(in *command.Input, workers, memory int) error {
 	for i := range lists {
 		lists[i].tree = btree.NewG(treeDegree, candidate.before)
 	}
-	err := in.Each(func(w *stream.Worker, b *column.Batch) error {
-		list := &lists[w.ID]
-		if t.offer(w, list, b); list.bytes > memory/workers {
-			return list.moveTo(t.sorter, w.ID)
-		}
-		return nil
-	})
+	err := in.Each(func(w *stream.Worker, b *column.Batch) error { return t.offer(w, &lists[w.ID], b, memory/workers) })
 	for i := 0; i < workers && err == nil; i++ {
 		err = lists[i].moveTo(t.sorter, i)
 	}
 	return err
 }
 
-// offer narrows a batch in steps that each cost more: by the first key's value, by the whole key, and in the tree.
-func (t *topK) offer(w *stream.Worker, list *shortlist, b *column.Batch) {
-	ctx, position := w.Context, w.Positions(b.N)
+// offer puts the rows that beat the list's cutoff into its tree, or straight into the sorter.
+func (t *topK) offer(w *stream.Worker, list *shortlist, b *column.Batch, memory int) error {
+	first := w.Positions(b.N)
+	list.met += b.N
+	rows, keys := t.admit(w.Context, list, b)
+	if len(rows) == 0 {
+		return nil
+	}
+	payloads := t.pack(w.Context, b.Filter(w.Context, rows))
+	if list.isChurning(t.limit) {
+		return t.sorter.Add(w.ID, keys, payloads, first)
+	}
+	for i, key := range keys {
+		if list.admits(key) {
+			list.insert(candidate{key, payloads[i], first + uint64(i)}, t.limit)
+		}
+	}
+	if list.bytes > memory {
+		return list.moveTo(t.sorter, w.ID)
+	}
+	return nil
+}
+
+// admit returns the rows that may beat the cutoff, with their keys. Only those that pass the screen are encoded.
+func (t *topK) admit(ctx *column.Context, list *shortlist, b *column.Batch) (admitted []int32, keys []string) {
 	first := t.order.keys[0].Eval(ctx, b)
 	rows := t.screen(ctx, list, first)
 	if len(rows) == 0 {
-		return
+		return nil, nil
 	}
 	others := expr.EvalAll(ctx, t.order.keys[1:], b.Filter(ctx, rows))
-	keys := t.order.encoder.Encode(ctx, append([]*column.Column{first.Gather(ctx, rows)}, others...))
-	admitted := ctx.Rows(len(rows))[:0]
-	for i, key := range keys {
+	encoded := t.order.encoder.Encode(ctx, append([]*column.Column{first.Gather(ctx, rows)}, others...))
+	admitted, keys = ctx.Rows(len(rows))[:0], encoded[:0]
+	for i, key := range encoded {
 		if list.admits(key) {
-			keys[len(admitted)] = key
-			admitted = append(admitted, rows[i])
+			admitted, keys = append(admitted, rows[i]), append(keys, key)
 		}
 	}
-	if len(admitted) == 0 {
-		return
-	}
-	for i, payload := range t.pack(ctx, b.Filter(ctx, admitted)) {
-		if list.admits(keys[i]) {
-			list.insert(candidate{keys[i], payload, position + uint64(admitted[i])}, t.limit)
-		}
-	}
+	return admitted, keys
 }
 
 // screen returns the rows whose first key does not rule them out.
 func (t *topK) screen(ctx *column.Context, list *shortlist, first *column.Column) []int32 {
 	part, rows := t.order.parts[0], ctx.AllRows(first.N)
 	if list.cutoff != "" {
-		bound := t.order.encoder.Decode(ctx, []string{list.cutoff})[0].Value(0)
-		rows = notAfter(ctx, part, first, rows, bound)
+		rows = notAfter(ctx, part, first, rows, t.order.encoder.First(&ctx.Arena, list.cutoff))
 	}
 	// Where the input runs against the order, as a log does under 'time DESC', every row beats
 	// the cutoff. But any limit rows set a bound, and there the last ones set the best.

@@ -114,6 +114,12 @@ func (e *Encoder) Decode(ctx *column.Context, keys []string) []*column.Column {
 	return cols
 }
 
+// First returns the value of the key's first part. Its text may point into key.
+func (e *Encoder) First(a *value.Arena, key string) value.Value {
+	r := e.parts[0].reader(key, 0)
+	return r.value(a, false)
+}
+
 // Len returns how many of the key's leading bytes the encoder's parts take.
 func (e *Encoder) Len(key string) int {
 	offset := 0

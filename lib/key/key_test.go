@@ -117,6 +117,9 @@ func TestKeysOrderAndDecodeAsTheirValues(t *testing.T) {
 			if tagged[i] != key+"tag" || e.Len(tagged[i]) != len(key) {
 				t.Fatalf("key %q is tagged as %q, with length %d", key, tagged[i], e.Len(tagged[i]))
 			}
+			if !value.Equal(e.First(&ctx.Arena, key), cols[0].Value(i)) {
+				t.Fatalf("the first value of %q is wrong", key)
+			}
 			for p, c := range cols {
 				if got := decoded[p].Value(i); !value.Equal(got, c.Value(i)) {
 					t.Fatalf("%q decodes as %q", value.AppendPig(nil, c.Value(i)), value.AppendPig(nil, got))
