@@ -9,7 +9,6 @@ import (
 )
 
 func regexFuncs() []Func {
-	matches := schema.BagOf(schema.Schema{{Name: "match", Type: schema.Of(schema.Chararray)}})
 	return []Func{{
 		Name: "REGEX_EXTRACT", Aliases: []string{"RegexExtract"}, Params: "text, regex, group",
 		Help:    "A group of the first match, or null. Group 0 is the match itself.",
@@ -24,7 +23,7 @@ func regexFuncs() []Func {
 		Name: "REGEX_SEARCH", Params: "text, regex",
 		Help:    "A bag with group 1 of every match, or null if there is none.",
 		Example: `REGEX_SEARCH("3 hens, 12 ducks", "(\d+)")`, Result: "{(3),(12)}",
-		Forms: forms(lift2(regexSearch).gives(matches)),
+		Forms: forms(lift2(regexSearch).refinedBy(refineSearch)),
 	}, {
 		Name: "RegexMatch", Params: "text, regex",
 		Help:    "1 if the whole text matches, or else 0.",
@@ -131,13 +130,21 @@ func regexExtractAll(a *Args, s string, p pattern) (value.Value, bool) {
 	return value.Tuple(fields), true
 }
 
+func refineSearch(call *Call, form *Form) error {
+	form.Result.Type = schema.BagOf(schema.Schema{{Name: "match", Type: schema.Of(pieceKind(call))}})
+	if call.Settings.Pig {
+		form.Result.Name = "bag_0"
+	}
+	return nil
+}
+
 func regexSearch(a *Args, s string, p pattern) (value.Value, bool) {
 	tuples := state[[]value.Value](a)
 	*tuples = (*tuples)[:0]
 	for found := p.Find(s); found; found = p.Next() {
 		var match value.Value
-		if text, ok := p.Group(min(1, p.groups())); ok {
-			match = value.Chararray(text)
+		if text, ok := p.Group(min(1, p.groups())); ok && (text != "" || pieceKind(a.call) != schema.Auto) {
+			match = value.Text(pieceKind(a.call), text)
 		}
 		*tuples = append(*tuples, tupleOfOne(a, match))
 	}

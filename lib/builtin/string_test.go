@@ -63,6 +63,7 @@ func TestAnEmptyFieldIsTheEmptyStringInCommands(t *testing.T) {
 func TestWhatIsComputedFromAutoIsAuto(t *testing.T) {
 	checkRows(t, syntax.Command, []rowCase{
 		{`REGEX_EXTRACT($0, "([\d.]+)ms", 1) > 9`, "10ms|8.5ms", "true|false"},
+		{`SUM(REGEX_SEARCH($0, "(\d+)"))`, "3 hens, 12 ducks", "15"},
 		{`LENGTH($0) / 2`, "abc", "1.5"},
 		{`SUBSTRING($0, INDEXOF($0, "=") + 1)`, "k=007", "007"},
 		{`SUBSTRING($0, 1, 4294967296)`, "abc", "bc"},
@@ -81,6 +82,7 @@ func TestSprintf(t *testing.T) {
 		{`SPRINTF('%,.2f %x', 1234.005BD, -255BI)`, "", "1,234.01 -ff"},
 		{`SPRINTF($0, 'hêtre', 233)`, "%7.3S|%2$c %<d %s|%b%%", "    HÊT|é 233 hêtre|true%"},
 		{`SPRINTF('%tF %<tj %<ta %<ts', 1600000000000L)`, "", "2020-09-13 257 Sun 1600000000"},
+		{`SPRINTF('%s %s', ['a'#1, 'b'#2], (1, 'x'))`, "", "{a=1, b=2} (1,x)"},
 		{`SPRINTF('%s', 'a', $0)`, "", "∅"},
 	})
 	checkRows(t, syntax.Command, []rowCase{

@@ -21,7 +21,7 @@ func tokenizeForms() []Form {
 }
 
 func refineTokenize(call *Call, form *Form) error {
-	token := schema.Field{Name: "token", Type: schema.Of(tokenKind(call))}
+	token := schema.Field{Name: "token", Type: schema.Of(pieceKind(call))}
 	form.Result.Type = schema.BagOf(schema.Schema{token})
 	form.Result.TupleName = "tuple_of_tokens"
 	if call.Settings.Pig {
@@ -30,7 +30,8 @@ func refineTokenize(call *Call, form *Form) error {
 	return nil
 }
 
-func tokenKind(call *Call) schema.Kind {
+// pieceKind is the type of the pieces that a function cuts from its first argument.
+func pieceKind(call *Call) schema.Kind {
 	if call.Args[0].Kind == schema.Auto {
 		return schema.Auto
 	}
@@ -122,7 +123,7 @@ func (t *tokenizer) split(a *Args) {
 func tokenize(a *Args) Pieces {
 	t := state[tokenizer](a)
 	t.split(a)
-	out := Pieces{Field: a.New(tokenKind(a.call), len(t.words)), Owners: a.Rows(len(t.words)), Nulls: a.nulls}
+	out := Pieces{Field: a.New(pieceKind(a.call), len(t.words)), Owners: a.Rows(len(t.words)), Nulls: a.nulls}
 	copy(out.Field.Strs, t.words)
 	// Counting up past the rows that end at each word spares a mispredicted branch for each row.
 	clear(out.Owners)
@@ -142,7 +143,7 @@ func tokenize(a *Args) Pieces {
 func tokenBags(a *Args) *column.Column {
 	t := state[tokenizer](a)
 	t.split(a)
-	kind, fields, tuples := tokenKind(a.call), a.Values(len(t.words)), a.Values(len(t.words))
+	kind, fields, tuples := pieceKind(a.call), a.Values(len(t.words)), a.Values(len(t.words))
 	for i, word := range t.words {
 		fields[i], tuples[i] = value.Text(kind, word), value.Tuple(fields[i:i+1])
 	}
