@@ -42,7 +42,7 @@ func (c *checker) cast(t *term, to schema.Type) *term {
 	switch {
 	case t.isNull():
 		return constant(to, value.Value{}).named(t.Name)
-	case holds(to, t.Type) && (t.Kind == to.Kind || to.Kind == schema.Bytearray):
+	case holds(to, t.Type) && (t.Kind == to.Kind || to.Kind == schema.Bytearray && t.Kind != schema.Auto):
 		same := *t
 		same.Field = field
 		return &same

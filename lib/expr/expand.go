@@ -12,13 +12,15 @@ import (
 
 func (g *generator) input() *scope { return g.scope }
 
-func (g *generator) flattens() bool {
-	return slices.ContainsFunc(g.parts, func(p *part) bool { return p.bag != nil })
+// flattens reports whether a step can make several rows of one.
+func flattens(st step) bool {
+	g, ok := st.(*generator)
+	return ok && slices.ContainsFunc(g.parts, func(p *part) bool { return p.bag != nil })
 }
 
 func (g *generator) run(ctx *column.Context, f *frame, most int) iter.Seq2[*column.Batch, []int32] {
 	return func(yield func(*column.Batch, []int32) bool) {
-		if !g.flattens() {
+		if !flattens(g) {
 			yield(g.assemble(ctx, f, nil, nil), nil)
 			return
 		}

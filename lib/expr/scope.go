@@ -102,7 +102,11 @@ func (s *scope) check(x syntax.Expr) *term {
 }
 
 func (s *scope) binary(x *syntax.Binary) *term {
-	a, b := s.value(x.X), s.value(x.Y)
+	a := s.value(x.X)
+	if word, ok := x.Y.(*syntax.Name); ok && !s.pig && isEquality(x.Op) && word.Name != "NF" && !s.knows(word.Name) {
+		return s.fail(word, "%w; for text, write %q", &schema.UnknownNameError{Name: word.Name, Schema: s.schema}, word.Name)
+	}
+	b := s.value(x.Y)
 	switch x.Op {
 	case syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Modulo:
 		return s.arithmetic(x, x.Op, a, b)

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"slices"
+	"strings"
 
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/column"
@@ -58,6 +59,40 @@ func (f *Feed) Rows(ctx *column.Context, b *column.Batch, emit func(rows *column
 // SplitGroup checks the steps that follow a GROUP whose schema is grouped. In a command they may
 // use the keys, if those are given, by their own names.
 func (e *Env) SplitGroup(steps []syntax.Step, grouped schema.Schema, keys []*Expr) (*Split, error) {
+	split, err := e.splitGroup(steps, grouped, keys)
+	if e.Settings.Pig || len(steps) != 2 {
+		return split, err
+	}
+	// --having filters what -g gives. If it makes sense only for the groups, as in SQL, it filters those.
+	movable, aggregates := inspectHaving(steps[1])
+	isBag := func(f schema.Field) bool { return f.Kind == schema.Bag }
+	if movable && (err != nil || aggregates && !slices.ContainsFunc(split.Rest.Schema, isBag)) {
+		if swapped, err := e.splitGroup([]syntax.Step{steps[1], steps[0]}, grouped, keys); err == nil {
+			return swapped, nil
+		}
+	}
+	return split, err
+}
+
+// inspectHaving reports whether a step is a filter that takes no generated field by position, and whether it aggregates.
+func inspectHaving(st syntax.Step) (movable, aggregates bool) {
+	_, movable = st.(*syntax.Filter)
+	syntax.Walk(st, func(x syntax.Expr) bool {
+		switch x := x.(type) {
+		case *syntax.Index:
+			movable = false
+		case *syntax.Call:
+			if _, ok := aggregate.Lookup(strings.ToUpper(x.Name)); ok {
+				aggregates = true
+				return false
+			}
+		}
+		return true
+	})
+	return movable, aggregates
+}
+
+func (e *Env) splitGroup(steps []syntax.Step, grouped schema.Schema, keys []*Expr) (*Split, error) {
 	sp := &splitter{checker: e.newChecker(), grouped: grouped, split: &Split{uses: make([]fieldSet, len(grouped)-1)}}
 	for input, bag := range grouped[1:] {
 		root := &draft{splitter: sp, input: input, limit: -1, trace: sp.split.uses[input].addAll}

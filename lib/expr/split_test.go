@@ -167,3 +167,14 @@ func TestCommandsAggregateRowExpressions(t *testing.T) {
 		t.Errorf("got the names %s, want %s", got, want)
 	}
 }
+
+func TestHavingMayUseTheGroups(t *testing.T) {
+	env := command()
+	in := parseSchema(t, env, "shop, price")
+	for condition, want := range map[string]string{"n > 1": "g|2", "SUM(price) > 3 AND group == 'g'": "g|2", "COUNT(*) > 2": "", "SUM($1) == 4": "g|2"} {
+		split := splitGroup(t, env, in, "GENERATE shop, COUNT(*) AS n; FILTER "+condition)
+		if got := runSplit(t, env, split, load(env, in, "g|1;g|3")); got != want {
+			t.Errorf("%s: got %q, want %q", condition, got, want)
+		}
+	}
+}

@@ -85,9 +85,10 @@ func runSteps(ctx *column.Context, steps []step, b *column.Batch, from []int32, 
 	if len(steps) == 0 {
 		return emit(b, from)
 	}
-	for out, rows := range steps[0].run(ctx, steps[0].input().frame(ctx, b, nil, nil), pieceRows) {
+	for out, made := range steps[0].run(ctx, steps[0].input().frame(ctx, b, nil, nil), pieceRows) {
+		var rows []int32
 		if trace {
-			rows = compose(ctx, from, rows)
+			rows = compose(ctx, from, made)
 		}
 		if err := runSteps(ctx, steps[1:], out, rows, trace, emit); err != nil {
 			return err
@@ -105,9 +106,7 @@ func isGenerator(st step) bool {
 func (s *Steps) KeepsRows() bool { return !slices.ContainsFunc(s.steps, isGenerator) }
 
 // OneBatch reports whether Run calls emit at most once, with a batch that lasts as long as its input.
-func (s *Steps) OneBatch() bool {
-	return !slices.ContainsFunc(s.steps, func(st step) bool { return isGenerator(st) && st.(*generator).flattens() })
-}
+func (s *Steps) OneBatch() bool { return !slices.ContainsFunc(s.steps, flattens) }
 
 // Volatile reports whether the steps may give other results when they are run again.
 func (s *Steps) Volatile() bool { return s.checker.volatiles > 0 }
