@@ -96,10 +96,11 @@ func placePrefix(source *syntax.Source, offset int) string {
 }
 
 func (p *Preprocessor) undefined(name string, pos syntax.Pos) error {
+	hint := fmt.Sprintf(`give it one with -p %s=VALUE, or write \$ for a dollar sign`, name)
 	if nearest := schema.Nearest(name, slices.Sorted(maps.Keys(p.params))); nearest != "" {
-		return syntax.Errorf(pos, "the parameter $%s has no value; the nearest that has one is $%s", name, nearest)
+		hint = "the nearest that has one is $" + nearest
 	}
-	return syntax.Errorf(pos, `the parameter $%s has no value; give it one with -p %[1]s=VALUE, or write \$ for a dollar sign`, name)
+	return syntax.Errorf(pos, "the parameter $%s has no value; %s", name, hint)
 }
 
 // nameSize measures the parameter name that text starts with: any underscores, a letter, and then
