@@ -44,7 +44,8 @@ func (p *Pattern) ParseKeepingOffset(s string) (Time, bool) {
 func (p *Pattern) parse(text string, zone Zone) (t Time, hasOffset, ok bool) {
 	r := reading{zone: zone}
 	for i := range p.steps {
-		s, n, digits := &p.steps[i], 0, 0
+		s := &p.steps[i]
+		var n, digits int
 		switch {
 		case len(s.literal) == 1 && text != "" && text[0] == s.literal[0]:
 			text = text[1:]

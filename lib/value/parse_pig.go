@@ -65,7 +65,8 @@ func (p *pigParser) nested(t contents) (Value, bool) {
 
 // inside reads the rest of a value whose opening bracket has been read.
 func (p *pigParser) inside(t contents) (Value, bool) {
-	base, ok := len(p.arena.stack), false
+	base := len(p.arena.stack)
+	var ok bool
 	switch {
 	case t.kind == schema.Bag:
 		ok = p.tuples(t.item(0))
@@ -147,12 +148,13 @@ func (p *pigParser) entries(elem *schema.Type) bool {
 		case elem == nil:
 			v = Text(schema.Bytearray, text)
 		case elem.Kind.IsNested():
-			rest, ok := p.rest, false
+			rest := p.rest
 			p.rest = text
-			if v, ok = p.nested(contentsOf(elem)); !ok {
+			inner, ok := p.nested(contentsOf(elem))
+			if !ok {
 				return false
 			}
-			p.rest = rest
+			v, p.rest = inner, rest
 		default:
 			v = p.scalar(text, elem.Kind)
 		}
