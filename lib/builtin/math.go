@@ -61,7 +61,7 @@ func mathFuncs() []Func {
 			Forms: forms(pure2(math.Pow)),
 		},
 		of("EXP", "e raised to the power x.", "0", "1.0", math.Exp),
-		of("LOG", "The natural logarithm.", "1", "0.0", math.Log),
+		of("LOG", "The natural logarithm.", "1", "0.0", naturalLog),
 		of("LOG10", "The logarithm to base 10.", "1000", "3.0", log10),
 		of("SIN", "The sine of an angle in radians.", "0", "0.0", math.Sin),
 		of("COS", "The cosine of an angle in radians.", "0", "1.0", math.Cos),
@@ -142,9 +142,31 @@ func roundHalfUp(x float64) float64 {
 	return down
 }
 
-// log10 is exact for powers of ten, where math.Log10 is not.
+// splitLog returns the natural logarithm of x as twos * ln 2 + rest, with rest near zero.
+func splitLog(x float64) (twos, rest float64) {
+	fraction, exponent := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		fraction, exponent = 2*fraction, exponent-1
+	}
+	return float64(exponent), math.Log(fraction)
+}
+
+// naturalLog mends math.Log, which on amd64 is wrong for subnormal numbers.
+func naturalLog(x float64) float64 {
+	if x >= 0x1p-1022 {
+		return math.Log(x)
+	}
+	twos, rest := splitLog(x)
+	return twos*math.Ln2 + rest
+}
+
+// log10 keeps the last digit, which math.Log10 loses, and is exact for powers of ten.
 func log10(x float64) float64 {
-	estimate := math.Log(x) / math.Ln10
+	// The head has so few bits that its product with any exponent is exact.
+	const head = 0x1.34413508p-2
+	const tail = math.Ln2/math.Ln10 - head
+	twos, rest := splitLog(x)
+	estimate := twos*head + (twos*tail + rest/math.Ln10)
 	if whole := math.Round(estimate); math.Abs(whole) <= 308 && math.Pow10(int(whole)) == x {
 		return whole
 	}

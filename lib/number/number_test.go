@@ -108,7 +108,7 @@ func TestJavaSpelling(t *testing.T) {
 			t.Errorf("double %s printed as %s", want, got)
 		}
 	}
-	for want, f := range map[string]float32{"0.1": 0.1, "1.4E-45": 1e-45, "3.4028235E38": math.MaxFloat32, "16777.217": 16777.217} {
+	for want, f := range map[string]float32{"0.1": 0.1, "1.4E-45": 1e-45, "3.4028235E38": math.MaxFloat32, "16777.217": 16777.217, "-1.23456792E8": -123456789, "1.23456791E11": 123456789012} {
 		if got := string(AppendFloat(nil, float64(f))); got != want {
 			t.Errorf("float %s printed as %s", want, got)
 		}
@@ -134,6 +134,12 @@ func TestEveryDoubleReadsBack(t *testing.T) {
 		f := rapid.Float64().Draw(t, "f")
 		if got, ok := ParseDouble(string(AppendDouble(nil, f))); !ok || got != f {
 			t.Fatalf("%v came back as %v", f, got)
+		}
+		whole := rapid.Int64().Draw(t, "whole")
+		asDouble, _ := ParseDouble(string(AppendDouble(nil, float64(whole))))
+		asFloat, _ := ParseFloat(string(AppendFloat(nil, float64(float32(whole)))))
+		if asDouble != float64(whole) || asFloat != float64(float32(whole)) {
+			t.Fatalf("%v came back as %v and %v", whole, asDouble, asFloat)
 		}
 	})
 }

@@ -100,6 +100,8 @@ func appendJavaFloat(dst []byte, f float64, size int) []byte {
 			dst = append(dst, ".0"...)
 		}
 		return dst
+	case math.Abs(f) < 1<<63 && f == math.Trunc(f):
+		return appendLargeWhole(dst, int64(f), size)
 	}
 	dst = strconv.AppendFloat(dst, f, 'E', -1, size)
 	if bytes.IndexByte(dst[start:], '.') < 0 {
@@ -108,6 +110,28 @@ func appendJavaFloat(dst []byte, f float64, size int) []byte {
 	mark := bytes.LastIndexByte(dst, 'E') + 1
 	exponent, _ := ParseDigits(string(dst[mark:]))
 	return AppendInt(dst[:mark], exponent)
+}
+
+// appendLargeWhole appends a whole number with an exponent. Up to version 18, Java does not look for the
+// shortest form of these: it rounds off only the digits that are below a quarter of the number's last bit.
+func appendLargeWhole(dst []byte, n int64, size int) []byte {
+	if n < 0 {
+		dst, n = append(dst, '-'), -n
+	}
+	precision := 53
+	if size == 32 {
+		precision = 24
+	}
+	unit := int64(1)
+	for quarterBit := int64(1) << max(bits.Len64(uint64(n))-precision-2, 0); unit*10 <= quarterBit; {
+		unit *= 10
+	}
+	start := len(dst)
+	dst = AppendInt(append(dst, 0), (n+unit/2)/unit*unit)
+	exponent := len(dst) - start - 2
+	dst[start], dst[start+1] = dst[start+1], '.'
+	dst = dst[:max(len(bytes.TrimRight(dst, "0")), start+3)]
+	return AppendInt(append(dst, 'E'), int64(exponent))
 }
 
 // AppendPlain appends f as an auto value: the shortest decimal that reads back the same, with no exponent and no ".0".
