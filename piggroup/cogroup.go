@@ -22,8 +22,8 @@ var Cogroup = &command.Definition{
 if the input lacks the key. Two bags are named left and right, and more are named rows1, rows2 and so on.
 Null keys of different inputs stay apart. An option that describes an input is given once, or once for each.`,
 	Examples: []command.Example{
-		{Comment: "each host's requests beside its owners", Command: `pigcogroup --by '$0' requests.tsv owners.tsv`},
-		{Comment: "the hosts that have no owner", Command: `pigcogroup --by '$0' -g 'group, COUNT(right) AS owners' --having 'owners == 0' requests.tsv owners.tsv`},
+		{Comment: "each host's requests beside its teams", Command: `pigcogroup -H --by host requests.tsv hosts.tsv`},
+		{Comment: "the hosts that have no team", Command: `pigcogroup -H --by host -g 'host, COUNT(right) AS teams' --having 'teams == 0' requests.tsv hosts.tsv`},
 	},
 	Flags: []cli.Flag{
 		command.Repeated("by", "group an input by `KEYS`"),

@@ -24,7 +24,7 @@ var Cube = &command.Definition{
 is null, and one that is null in the input becomes 'unknown'. The bag is named cube; its rows hold
 the keys first, and then the other fields. -g works as in piggroup.`,
 	Examples: []command.Example{
-		{Comment: "time by host and verb, by host, and in all", Command: `pigcube -s 'host, verb, code, ms' 'ROLLUP(host, verb)' -g 'FLATTEN(group), SUM(ms)' requests.tsv`},
+		{Comment: "time by host and verb, by host, and in all", Command: `pigcube -H 'ROLLUP(host, verb)' -g 'FLATTEN(group), SUM(ms)' requests.tsv`},
 	},
 	Flags: []cli.Flag{command.Repeated("alias", "call the bag `NAME`, not cube"), unorderedGroupsFlag},
 	Run:   runCube,

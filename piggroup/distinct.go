@@ -24,8 +24,8 @@ var Distinct = &command.Definition{
 compared as text, so 7 is not 007. Rows are written as they come while the keys fit in --memory,
 and the rest when the input ends.`,
 	Examples: []command.Example{
-		{Comment: "each different row once", Command: `pigdistinct requests.tsv`},
-		{Comment: "the first request of each host", Command: `pigdistinct --by '$0' requests.tsv`},
+		{Comment: "each pair of host and verb once", Command: `pigdistinct -H --map 'host, verb' requests.tsv`},
+		{Comment: "the first request of each host", Command: `pigdistinct -H --by host requests.tsv`},
 	},
 	Flags: []cli.Flag{
 		&cli.StringFlag{Name: "by", Usage: "keep the first row for each value of `KEYS`"},

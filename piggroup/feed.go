@@ -92,12 +92,13 @@ func (f *feed) orderKeys(ctx *column.Context, rows *column.Batch) []string {
 	return f.order.Encode(ctx, columns)
 }
 
-// leadKeys returns the first part of each order key, for which fewer fields need be read.
+// leadKeys returns the first part of each order key, for which fewer fields need be read, and then a word of zeros.
 func (f *feed) leadKeys(ctx *column.Context, rows *column.Batch) []string {
+	const padding = "\x00\x00\x00\x00\x00\x00\x00\x00"
 	if len(f.Order) == 0 {
-		return f.lead.Encode(ctx, rowColumns(ctx, rows, f.layout)[:1])
+		return f.lead.EncodeTagged(ctx, rowColumns(ctx, rows, f.layout)[:1], padding)
 	}
-	return f.lead.Encode(ctx, []*column.Column{f.Order[0].Key.Eval(ctx, rows)})
+	return f.lead.EncodeTagged(ctx, []*column.Column{f.Order[0].Key.Eval(ctx, rows)}, padding)
 }
 
 // pack returns each row as a packed tuple.

@@ -189,15 +189,6 @@ func (g *gatherer) deliver(w *stream.Worker, f *feed, rows keyed) error {
 		keys := recordKeys(ctx, g.keys.encode(ctx, rows.keys, rows.N, g.input), f.tag, f.orderKeys(ctx, rows.Batch))
 		return g.sorter.AddAt(w.ID, keys, f.pack(ctx, rows.Batch), rows.positions)
 	}
-	arg := f.argument(ctx, rows.Batch)
-	t.accumulators[f.accumulator].Add(ctx, aggregate.Rows{Groups: rows.groups, Arg: arg, Positions: rows.positions})
-	if !f.Aggregate.Ranked {
-		return nil
-	}
-	ranks, ranked := aggregate.RankKeys(ctx, arg)
-	groups := ctx.Strs(len(ranked))
-	for i, row := range ranked {
-		groups[i] = t.key(rows.groups[row])
-	}
-	return g.sorter.Add(w.ID, recordKeys(ctx, groups, f.tag, ranks), nil, w.Positions(len(ranks)))
+	t.accumulators[f.accumulator].Add(ctx, aggregate.Rows{Groups: rows.groups, Arg: f.argument(ctx, rows.Batch), Positions: rows.positions})
+	return nil
 }

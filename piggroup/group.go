@@ -23,9 +23,9 @@ Several keys make a tuple. With -g the bag is seldom built: an aggregate takes a
 input row, as in SUM(price * qty), and COUNT(*) counts rows. The aggregates are COUNT, COUNT_STAR, SUM,
 AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, FIRST and LAST.`,
 	Examples: []command.Example{
-		{Comment: "count the rows for each value of the first field", Command: `piggroup '$0' -g 'group, COUNT(*)' requests.tsv`},
-		{Comment: "totals of the whole input", Command: `piggroup --all -g 'COUNT(*), AVG($3), PERCENTILE($3, 99)' requests.tsv`},
-		{Comment: "the two slowest requests of each host", Command: `piggroup '$0' -g '{ o = ORDER rows BY $3 DESC; top = LIMIT o 2; GENERATE FLATTEN(top); }' requests.tsv`},
+		{Comment: "count the lines of a log by status, its ninth field", Command: `piggroup -w '$8' -g 'group, COUNT(*)' access.log`},
+		{Comment: "totals of the whole input", Command: `piggroup -H --all -g 'COUNT(*), AVG(ms), PERCENTILE(ms, 99)' requests.tsv`},
+		{Comment: "the two slowest requests of each host", Command: `piggroup -H host -g '{ o = ORDER rows BY ms DESC; two = LIMIT o 2; GENERATE FLATTEN(two); }' requests.tsv`},
 	},
 	Flags: []cli.Flag{
 		allFlag,

@@ -2,7 +2,7 @@
 //
 // Grouping has one path, whatever the threads and the budget. Each worker aggregates in a table of its own.
 // When that is full or the input ends, the table's groups go to the external sorter as records under their keys.
-// Rows that must be kept, for a bag or a percentile, are further records under the same keys. The sorter's
+// The rows of a bag are further records under the same keys. The sorter's
 // key ranges are then merged, finished and written in parallel.
 package piggroup
 

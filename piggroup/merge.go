@@ -36,7 +36,7 @@ type merger struct {
 	present [][]bool
 
 	accumulators []aggregate.Accumulator
-	// pending is by tag. It holds states and ranks of the sorter's batch at hand, to be passed on together.
+	// pending is by tag. It holds the states in the sorter's batch at hand, to be passed on together.
 	pending []pending
 	bags    []bags // by tag
 	// piece is where the memory of the last group's flattened bag begins.
@@ -106,7 +106,7 @@ func (m *merger) add(b *spill.Batch) error {
 			}
 		}
 		group := len(m.groups) - 1
-		tag, suffix := key.Uint(recordKey[len(m.groups[group]):])
+		tag, _ := key.Uint(recordKey[len(m.groups[group]):])
 		input, record := int(tag), b.Payloads[i]
 		var f *feed
 		if input >= len(m.sources) {
@@ -122,13 +122,23 @@ func (m *merger) add(b *spill.Batch) error {
 			}
 			continue
 		}
-		if m.bytes += len(record); f != nil {
-			record = suffix
-		}
+		m.bytes += len(record)
 		p := &m.pending[tag]
 		p.groups, p.records = append(p.groups, uint32(group)), append(p.records, record)
 	}
 	m.passOn()
+	return m.spillHolders()
+}
+
+// spillHolders keeps one large group within the memory that the tables have given back.
+func (m *merger) spillHolders() error {
+	for _, a := range m.accumulators {
+		if holder, ok := a.(aggregate.Holder); ok && m.bytes >= batchBytes && a.Bytes() > m.memory/4/m.workers()/len(m.accumulators) {
+			if err := holder.Spill(m.tmpDir); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
@@ -150,7 +160,7 @@ func (m *merger) openGroup(recordKey string) error {
 	return nil
 }
 
-// passOn gives the accumulators what is pending. States come first, as ranks need the counts in them.
+// passOn gives the accumulators what is pending.
 func (m *merger) passOn() {
 	defer m.w.Release(m.w.Mark())
 	for _, a := range m.accumulators {
@@ -165,7 +175,7 @@ func (m *merger) passOn() {
 				m.accumulators[a].Import(m.w.Context, p.groups, p.records)
 			}
 		default:
-			m.accumulators[m.tagged[tag-len(m.sources)].accumulator].(aggregate.Ranker).Pick(p.groups, p.records)
+			m.accumulators[m.tagged[tag-len(m.sources)].accumulator].Import(m.w.Context, p.groups, p.records)
 		}
 		p.groups, p.records = p.groups[:0], p.records[:0]
 	}

@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	// exportGroups go to the sorter at a time.
-	exportGroups = 512
+	// heldBytes of values that cannot be merged go to the sorter while they are in the cache, if their groups are few.
+	heldBytes = 2 << 20
 	// trialRows are enough to see that nearly all keys differ.
 	trialRows = 1 << 17
+	// lookAhead is how many groups early their rows are prefetched.
+	lookAhead = 8
 	// restFactor is how many rows go unhashed for each that was hashed in vain, before another trial.
 	restFactor = 16
 )
@@ -29,22 +31,35 @@ type table struct {
 	accumulators []aggregate.Accumulator
 	tops         []*top
 
+	// holders are the feeds whose accumulators hold every value.
+	holders []*feed
+
+	statesTag          string
+	recordKey, payload []byte
+
 	rows int
 	// unhashed is how many more rows are each taken as a group of their own, because hashing did not pay.
 	unhashed int
 }
 
 func newTable(g *gatherer) *table {
-	t := &table{gatherer: g, accumulators: make([]aggregate.Accumulator, len(g.specs)), tops: make([]*top, len(g.own))}
+	t := &table{gatherer: g, accumulators: make([]aggregate.Accumulator, len(g.specs)), tops: make([]*top, len(g.own)), statesTag: tag(g.input)}
 	for _, i := range g.statesOf[g.input] {
 		t.accumulators[i] = g.specs[i].New()
 	}
 	for i, f := range g.own {
 		if f.isTop() {
 			t.tops[i] = &top{feed: f}
+		} else if f.Aggregate != nil && isHolder(t.accumulators[f.accumulator]) {
+			t.holders = append(t.holders, f)
 		}
 	}
 	return t
+}
+
+func isHolder(a aggregate.Accumulator) bool {
+	_, holds := a.(aggregate.Holder)
+	return holds
 }
 
 // part is what a table holds for each group besides its key.
@@ -93,14 +108,13 @@ func (t *table) number(ctx *column.Context, keys []*column.Column, n int) []uint
 
 // firstRows returns the first row of each of the added groups, whose numbers start at known.
 func firstRows(ctx *column.Context, groups []uint32, known, added int) []int32 {
-	rows, found := ctx.Rows(added+1), 0
-	for row, group := range groups {
-		rows[found] = int32(row)
-		if int(group) == known+found {
-			found++
+	rows := ctx.Rows(added)[:0]
+	for row := 0; len(rows) < added; row++ {
+		if int(groups[row]) == known+len(rows) {
+			rows = append(rows, int32(row))
 		}
 	}
-	return rows[:added]
+	return rows
 }
 
 func (t *table) addKeys(keys []string) {
@@ -131,13 +145,17 @@ func (t *table) key(group uint32) string {
 func (t *table) flushIfDue(w *stream.Worker) error {
 	bytes := t.index.Bytes() + len(t.encoded) + 8*len(t.ends)
 	t.eachPart(func(p part) { bytes += p.Bytes() })
+	held := 0
+	for _, f := range t.holders {
+		held += t.accumulators[f.accumulator].Bytes()
+	}
 	merged := t.rows - len(t.ends)
 	switch full := bytes > t.tableBytes; {
 	case t.unhashed > 0:
 		t.unhashed -= t.rows
 	case full && merged < t.rows/8, t.rows > trialRows && merged < t.rows/128:
 		t.unhashed = restFactor * t.rows
-	case !full:
+	case !full && held < max(heldBytes, bytes-bytes/16):
 		return nil
 	}
 	if err := t.flush(w); err != nil {
@@ -149,39 +167,51 @@ func (t *table) flushIfDue(w *stream.Worker) error {
 	return nil
 }
 
-// flush gives the sorter a record of each group's states, and one for each of its best rows.
+// flush gives the sorter a record of each group's states, and more for what the group holds beyond those.
 func (t *table) flush(w *stream.Worker) error {
-	for start := 0; start < len(t.ends); start += exportGroups {
-		if err := t.export(w, start, min(start+exportGroups, len(t.ends))); err != nil {
+	for group := range t.ends {
+		for _, top := range t.tops {
+			if top != nil {
+				top.prefetchRows(group + lookAhead)
+			}
+		}
+		if err := t.export(w, group); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *table) export(w *stream.Worker, start, end int) error {
-	ctx := w.Context
-	defer ctx.Release(ctx.Mark())
-	keys, states := ctx.Strs(end-start), ctx.Strs(end-start)
-	for i := range keys {
-		keys[i] = t.key(uint32(start + i))
-		state := ctx.Scratch()
-		for _, a := range t.statesOf[t.input] {
-			state = t.accumulators[a].Export(state, start+i)
-		}
-		states[i] = ctx.Keep(state)
+// export passes on a group's records as it makes them, since those of one group may be many.
+func (t *table) export(w *stream.Worker, group int) error {
+	groupKey, position := t.key(uint32(group)), w.Positions(1)
+	t.payload = t.payload[:0]
+	for _, a := range t.statesOf[t.input] {
+		t.payload = t.accumulators[a].Export(t.payload, group)
 	}
-	if err := t.sorter.Add(w.ID, recordKeys(ctx, keys, tag(t.input), nil), states, w.Positions(len(keys))); err != nil {
-		return err
+	err := t.record(w, groupKey, t.statesTag, "", value.View(t.payload), position)
+	for _, f := range t.holders {
+		for holder := t.accumulators[f.accumulator].(aggregate.Holder); err == nil && holder.Holds(group); {
+			t.payload = holder.Export(t.payload[:0], group)
+			err = t.record(w, groupKey, f.tag, "", value.View(t.payload), position)
+		}
 	}
 	for _, top := range t.tops {
-		if top != nil {
-			if err := top.export(w, t.sorter, start, keys); err != nil {
-				return err
+		if top == nil {
+			continue
+		}
+		for _, e := range top.entriesOf(&top.heaps[group]) {
+			if err == nil {
+				err = t.record(w, groupKey, top.tag, top.keyOf(&e), top.rowOf(&e), e.position)
 			}
 		}
 	}
-	return nil
+	return err
+}
+
+func (t *table) record(w *stream.Worker, groupKey, tag, suffix, payload string, position uint64) error {
+	t.recordKey = append(append(append(t.recordKey[:0], groupKey...), tag...), suffix...)
+	return t.sorter.Add(w.ID, []string{value.View(t.recordKey)}, []string{payload}, position)
 }
 
 func (t *table) free() {

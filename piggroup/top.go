@@ -2,13 +2,12 @@ package piggroup
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/column"
 	"pigpipe/lib/memory"
-	"pigpipe/lib/spill"
-	"pigpipe/lib/stream"
 	"pigpipe/lib/value"
 )
 
@@ -24,9 +23,9 @@ type top struct {
 // heap is one group's rows, with the one that comes last at the root.
 type heap struct {
 	// bar is the root's lead, inverted, once the heap is full. No row with a higher lead can enter.
-	bar         uint64
-	start       int
-	count, room int32
+	bar   uint64
+	start uint32
+	count uint32
 }
 
 type entry struct {
@@ -36,7 +35,7 @@ type entry struct {
 	key, payload, room uint32
 }
 
-// firstRoom is how many entries a heap gets at first.
+// firstRoom is how many entries a heap gets at first. Its room doubles from there, up to the limit.
 const firstRoom = 4
 
 func (t *top) Grow(groups int) { t.heaps = memory.Grow(t.heaps, groups) }
@@ -62,12 +61,13 @@ func (t *top) add(ctx *column.Context, rows keyed) {
 	if t.Limit == 0 {
 		return
 	}
+	memory.PrefetchAt(t.heaps, rows.groups)
 	leads := t.leads(ctx, rows)
 	hopeful, n := ctx.Rows(rows.N), 0
 	for row, group := range rows.groups {
-		if hopeful[n] = int32(row); ^leads[row] >= t.heaps[group].bar {
-			n++
-		}
+		_, turnedAway := bits.Sub64(^leads[row], t.heaps[group].bar, 0)
+		hopeful[n] = int32(row)
+		n += 1 - int(turnedAway)
 	}
 	if hopeful = hopeful[:n]; n == 0 {
 		return
@@ -81,8 +81,11 @@ func (t *top) add(ctx *column.Context, rows keyed) {
 	}
 	entering := ctx.Rows(n)[:0]
 	for i, row := range hopeful {
-		if t.admits(&t.heaps[rows.groups[row]], leads[row], keys[i], rows.positions[row]) {
+		if h := &t.heaps[rows.groups[row]]; t.admits(h, leads[row], keys[i], rows.positions[row]) {
 			entering = append(entering, int32(i))
+			if int64(h.count) == t.Limit {
+				memory.Prefetch(unsafe.Pointer(&t.cells[t.entries[h.start].at]))
+			}
 		}
 	}
 	if len(entering) == 0 {
@@ -99,9 +102,19 @@ func (t *top) add(ctx *column.Context, rows keyed) {
 func (t *top) prefetch(ctx *column.Context, groups []uint32) {
 	starts := aggregate.Groups(ctx, len(groups))
 	for i, group := range groups {
-		starts[i] = uint32(t.heaps[group].start)
+		starts[i] = t.heaps[group].start
 	}
-	memory.PrefetchAt(t.entries, starts)
+	for i := range min(int(t.Limit), firstRoom, len(t.entries)) {
+		memory.PrefetchAt(t.entries[i:], starts)
+	}
+}
+
+func (t *top) prefetchRows(group int) {
+	if group < len(t.heaps) {
+		for _, e := range t.entriesOf(&t.heaps[group]) {
+			memory.Prefetch(unsafe.Pointer(&t.cells[e.at]))
+		}
+	}
 }
 
 func (t *top) leads(ctx *column.Context, rows keyed) []uint64 {
@@ -110,18 +123,14 @@ func (t *top) leads(ctx *column.Context, rows keyed) []uint64 {
 	}
 	leads := roomForPositions(ctx, rows.N)
 	for i, key := range t.leadKeys(ctx, rows.Batch) {
-		if len(key) >= 8 {
-			leads[i] = binary.BigEndian.Uint64([]byte(key[:8]))
-			continue
-		}
-		var lead uint64
-		for at := range len(key) {
-			lead = lead<<8 | uint64(key[at])
-		}
-		leads[i] = lead << (64 - 8*len(key))
+		leads[i] = binary.BigEndian.Uint64([]byte(key[:8]))
 	}
 	return leads
 }
+
+func (t *top) entriesOf(h *heap) []entry { return t.entries[h.start:][:h.count] }
+
+func (t *top) rowOf(e *entry) string { return value.View(t.cells[e.at+int(e.key):][:e.payload]) }
 
 func (t *top) keyOf(e *entry) string { return value.View(t.cells[e.at:][:e.key]) }
 
@@ -152,7 +161,7 @@ func (t *top) push(h *heap, e entry, key, payload string) {
 	full := int64(h.count) == t.Limit
 	if full {
 		e.at, e.room = t.entries[h.start].at, t.entries[h.start].room
-	} else if h.count == h.room {
+	} else if h.count == 0 || h.count >= firstRoom && h.count&(h.count-1) == 0 {
 		t.enlarge(h)
 	}
 	if size := len(key) + len(payload); size > int(e.room) {
@@ -162,10 +171,10 @@ func (t *top) push(h *heap, e entry, key, payload string) {
 	e.key = uint32(copy(t.cells[e.at:], key))
 	e.payload = uint32(copy(t.cells[e.at+len(key):], payload))
 	if full {
-		t.sink(t.entries[h.start:][:h.count], e)
+		t.sink(t.entriesOf(h), e)
 	} else {
 		h.count++
-		t.rise(t.entries[h.start:][:h.count], e)
+		t.rise(t.entriesOf(h), e)
 	}
 	if int64(h.count) == t.Limit {
 		h.bar = ^t.entries[h.start].lead
@@ -174,10 +183,9 @@ func (t *top) push(h *heap, e entry, key, payload string) {
 
 func (t *top) enlarge(h *heap) {
 	start := len(t.entries)
-	h.room = int32(min(max(2*int64(h.room), firstRoom), t.Limit))
-	t.entries = memory.Grow(t.entries, start+int(h.room))
-	copy(t.entries[start:], t.entries[h.start:][:h.count])
-	h.start = start
+	t.entries = memory.Grow(t.entries, start+int(min(max(2*int64(h.count), firstRoom), t.Limit)))
+	copy(t.entries[start:], t.entriesOf(h))
+	h.start = uint32(start)
 }
 
 // rise puts e in a heap whose last place is free.
@@ -202,23 +210,4 @@ func (t *top) sink(entries []entry, e entry) {
 		entries[at] = entries[child]
 	}
 	entries[at] = e
-}
-
-// export gives the sorter the rows of the groups from start on, whose keys are given.
-func (t *top) export(w *stream.Worker, sorter *spill.Sorter, start int, groupKeys []string) error {
-	var key, payload [1]string
-	var record []byte
-	for i, group := range groupKeys {
-		h := &t.heaps[start+i]
-		record = append(append(record[:0], group...), t.tag...)
-		prefix := len(record)
-		for _, e := range t.entries[h.start:][:h.count] {
-			record = append(record[:prefix], t.keyOf(&e)...)
-			key[0], payload[0] = value.View(record), value.View(t.cells[e.at+int(e.key):][:e.payload])
-			if err := sorter.Add(w.ID, key[:], payload[:], e.position); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -4,8 +4,6 @@
 package aggregate
 
 import (
-	"slices"
-	"strings"
 	"unsafe"
 
 	"pigpipe/lib/column"
@@ -35,8 +33,6 @@ type Spec struct {
 	Distinct bool
 	// Positional says that the result depends on the order of the rows.
 	Positional bool
-	// Ranked says that the accumulator is a Ranker.
-	Ranked bool
 	// New returns an accumulator of no groups.
 	New func() Accumulator
 }
@@ -68,12 +64,14 @@ type Accumulator interface {
 	Free()
 }
 
-// Ranker is an accumulator whose state only counts, because its result needs all of a group's
-// values in order. Those are left to the caller, who can sort them on disk.
-type Ranker interface {
+// Holder is an accumulator that holds every value, so that one group's state may be larger than memory.
+// Its Export gives up only a piece of that state, and after an Export nothing is added until Reset.
+type Holder interface {
 	Accumulator
-	// Pick takes keys that RankKeys made, in ascending order within each group, once their groups' counts are complete.
-	Pick(groups []uint32, keys []string)
+	// Holds reports whether the group has more to export.
+	Holds(group int) bool
+	// Spill moves the last group's values to a file in dir. Between two Resets it is called for one group only.
+	Spill(dir string) error
 }
 
 // OverBags returns the aggregate of each of n bags. Row i of arg is an item of bag groups[i], and those ascend.
@@ -89,9 +87,6 @@ func (s *Spec) OverBags(ctx *column.Context, groups []uint32, n int, arg *column
 		rows.Positions = Positions(ctx, 0, len(groups))
 	}
 	accumulator.Add(ctx, rows)
-	if s.Ranked {
-		accumulator.(Ranker).Pick(ranked(ctx, rows))
-	}
 	results := accumulator.Results(ctx, 0, n)
 	for i, text := range results.Strs {
 		results.Strs[i] = ctx.Clone(text)
@@ -118,22 +113,6 @@ func (s *Spec) withoutRepeats(ctx *column.Context, rows Rows) Rows {
 		}
 	}
 	return Rows{Groups: groups, Arg: rows.Arg.Gather(ctx, firsts)}
-}
-
-// ranked returns the groups and the rank keys of the rows that are not null, sorted within each group.
-func ranked(ctx *column.Context, rows Rows) ([]uint32, []string) {
-	keys, present := RankKeys(ctx, rows.Arg)
-	groups := Groups(ctx, len(present))
-	for i, row := range present {
-		groups[i] = rows.Groups[row]
-	}
-	for start, end := 0, 0; start < len(groups); start = end {
-		for end < len(groups) && groups[end] == groups[start] {
-			end++
-		}
-		slices.SortFunc(keys[start:end], strings.Compare)
-	}
-	return groups, keys
 }
 
 // Groups returns room for n group numbers in the context's memory.

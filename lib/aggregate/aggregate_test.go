@@ -1,8 +1,10 @@
 package aggregate
 
 import (
+	"cmp"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/schema"
+	"pigpipe/lib/spill"
 	"pigpipe/lib/value"
 )
 
@@ -137,7 +140,7 @@ var numberText = rapid.OneOf(rapid.Just(""), rapid.StringMatching(`-?[0-9]{1,3}`
 func TestMergingChangesNothing(t *testing.T) {
 	const groups = 3
 	kinds := rapid.SampledFrom([]schema.Kind{schema.Auto, schema.Long, schema.Double, schema.BigDecimal})
-	names := rapid.SampledFrom([]string{"COUNT", "COUNT_STAR", "SUM", "AVG", "MIN", "MAX", "FIRST", "LAST", "VARIANCE"})
+	names := rapid.SampledFrom([]string{"COUNT", "COUNT_STAR", "SUM", "AVG", "MIN", "MAX", "FIRST", "LAST", "VARIANCE", "MEDIAN"})
 	rapid.Check(t, func(t *rapid.T) {
 		ctx, kind := &column.Context{}, kinds.Draw(t, "kind")
 		spec := bind(t, names.Draw(t, "name"), kind)
@@ -187,6 +190,33 @@ func TestAgainstExactArithmetic(t *testing.T) {
 			got, _ := strconv.ParseFloat(string(value.AppendPig(nil, v)), 64)
 			if tolerance := map[string]float64{"VARIANCE": want * 1e-9, "PERCENTILE 30": 1e-4}[name]; math.Abs(got-want) > tolerance {
 				t.Fatalf("%s = %v, want %v", name, got, want)
+			}
+		}
+	})
+}
+
+func TestSelectionAgreesWithSorting(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		centre := rapid.SampledFrom([]int64{0, 1 << 40, -1 << 62}).Draw(t, "centre")
+		width := rapid.SampledFrom([]int64{1, 3, 3000, 1 << 61}).Draw(t, "width")
+		all := make([]sample, rapid.SampledFrom([]int{1, 65, 300, 9000}).Draw(t, "samples"))
+		for i := range all {
+			all[i] = sampleOf(value.Long(centre + random.Int64N(2*width) - width))
+		}
+		set := sampleSet{held: slices.Clone(all)}
+		if stored := rapid.IntRange(-len(all), len(all)).Draw(t, "stored"); stored > 0 {
+			set = sampleSet{set.held[stored:], spill.NewFile(dir)}
+			defer set.file.Close()
+			if _, err := set.file.Append(sampleBytes(all[:stored])); err != nil {
+				t.Fatal(err)
+			}
+		}
+		slices.SortFunc(all, func(a, b sample) int { return cmp.Compare(a.number().whole(), b.number().whole()) })
+		for _, rank := range []int{0, random.IntN(len(all)), random.IntN(len(all)), len(all) - 1} {
+			if lower, upper := set.neighbours(&column.Context{}, rank); lower != all[rank] || upper != all[min(rank+1, len(all)-1)] {
+				t.Fatalf("rank %d is between %d and %d", rank, lower.number().whole(), upper.number().whole())
 			}
 		}
 	})

@@ -37,6 +37,7 @@ func (c *chooser) Add(ctx *column.Context, rows Rows) {
 	if !c.byPosition {
 		places = roughPlaces(ctx, c.kind, rows.Arg)
 	}
+	c.prefetch(rows.Groups)
 	// Going backwards, a higher end is met first in rising input, such as positions and times.
 	i, step := 0, 1
 	if c.wanted == highest {

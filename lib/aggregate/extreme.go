@@ -44,6 +44,7 @@ type bestScore struct {
 func (b *bestScore) offer(score uint64) { b.score, b.found = max(b.score, score), true }
 
 func (e *extreme) Add(_ *column.Context, rows Rows) {
+	e.prefetch(rows.Groups)
 	best, nulls, wanted := e.of, rows.Arg.Nulls, uint64(e.wanted)
 	for i, n := range rows.Arg.Ints {
 		if nulls == nil || !nulls[i] {

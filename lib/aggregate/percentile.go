@@ -3,121 +3,189 @@ package aggregate
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"unsafe"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/memory"
 	"pigpipe/lib/schema"
+	"pigpipe/lib/spill"
 	"pigpipe/lib/value"
 )
 
-const (
-	// A rank key is the nearest double, and then how far a whole number is from that.
-	rankKeyBytes = 10
-	noRemainder  = 1 << 15
-)
+// pieceSamples are exported, or read back from a file, at a time.
+const pieceSamples = 512
 
-// RankKeys returns the rows of a Ranked aggregate's argument that hold a number, and for each
-// of those a key. The keys have one length, and sort as the numbers do.
-func RankKeys(ctx *column.Context, arg *column.Column) (keys []string, rows []int32) {
-	arg = numbers(ctx, arg)
-	keys, rows = ctx.Strs(arg.N)[:0], ctx.Rows(arg.N)[:0]
-	buffer := ctx.Buffer(arg.N * rankKeyBytes)
-	for i := range arg.N {
-		v := arg.Value(i)
-		if v.IsNull() {
-			continue
-		}
-		nearest, remainder := v.Float64(), 0.0
-		if !isFraction(v) {
-			whole := preciseWhole(v.Int64())
-			nearest, remainder = whole.high, whole.low
-		} else if math.IsNaN(nearest) {
-			nearest = math.NaN() // of any sign, it sorts last
-		}
-		key := buffer[i*rankKeyBytes:][:rankKeyBytes]
-		binary.BigEndian.PutUint64(key, floatPlace(nearest))
-		binary.BigEndian.PutUint16(key[8:], uint16(remainder+noRemainder))
-		keys, rows = append(keys, value.View(key)), append(rows, int32(i))
-	}
-	return keys, rows
-}
-
-func rankedNumber(key string) precise {
-	bytes := []byte(key[:rankKeyBytes])
-	return precise{floatAt(binary.BigEndian.Uint64(bytes)), float64(binary.BigEndian.Uint16(bytes[8:])) - noRemainder}
-}
-
-// percentile is MEDIAN and PERCENTILE.
+// percentile is MEDIAN and PERCENTILE, which hold every number.
 type percentile struct {
-	counter
-	// picks is used only from Pick on.
-	picks   states[neighbours]
+	counter // of the samples in memory
 	result  schema.Kind
 	percent float64
-}
 
-// neighbours are the numbers on either side of the wanted rank.
-type neighbours struct {
-	below, above precise
-	passed       int64
+	samples []sample
+	// owners has each sample's group. It is emptied when the samples are put in the order of their groups.
+	owners []uint32
+	// starts has where each group's samples then begin. Exporting moves it on.
+	starts states[int]
+	// stored is the group whose earlier samples are in file, if there is one.
+	stored int
+	file   *spill.File
+	// answer is that of the last group, which is asked for again with each piece of a flattened bag.
+	answer value.Value
 }
 
 func (p *percentile) Add(ctx *column.Context, rows Rows) {
-	rows.Arg = numbers(ctx, rows.Arg)
-	p.counter.Add(ctx, rows)
+	arg := numbers(ctx, rows.Arg)
+	next := p.extend(arg.N)
+	p.counter.Add(ctx, Rows{Groups: rows.Groups, Arg: arg})
+	for i, group := range rows.Groups {
+		if v := arg.Value(i); !v.IsNull() {
+			p.samples[next], p.owners[next] = sampleOf(v), group
+			next++
+		}
+	}
+	p.samples, p.owners = p.samples[:next], p.owners[:next]
 }
 
-// rank returns the place of the lower neighbour, and how far it is from there to the next.
-func (p *percentile) rank(group int) (lower int64, share float64) {
-	hundredths := p.percent * float64(p.of[group]-1)
-	lower = int64(hundredths / 100)
-	return lower, max(hundredths-100*float64(lower), 0) / 100
+// extend adds room for n samples and their owners, and returns where that begins. It restores the owners that arrange dropped.
+func (p *percentile) extend(n int) int {
+	old, owned := len(p.samples), len(p.owners)
+	p.samples, p.owners, p.answer = memory.Grow(p.samples, old+n), memory.Grow(p.owners, old+n), value.Value{}
+	for group := 0; owned < old; group++ {
+		for range p.of[group] {
+			p.owners[owned] = uint32(group)
+			owned++
+		}
+	}
+	return old
 }
 
-func (p *percentile) Pick(groups []uint32, keys []string) {
-	p.picks.Grow(len(p.of))
-	for start, end := 0, 0; start < len(groups); start = end {
-		group := groups[start]
-		for end < len(groups) && groups[end] == group {
-			end++
+// arrange puts the samples in the order of their groups.
+func (p *percentile) arrange() {
+	if len(p.owners) == 0 && len(p.starts.of) == len(p.of) {
+		return
+	}
+	p.starts.Grow(len(p.of))
+	starts, end := p.starts.of, 0
+	for group, count := range p.of {
+		starts[group] = end
+		end += int(count)
+	}
+	if !slices.IsSorted(p.owners) {
+		arranged := memory.Make[sample](len(p.samples))
+		for i, group := range p.owners {
+			arranged[starts[group]] = p.samples[i]
+			starts[group]++
 		}
-		picks, run := &p.picks.of[group], keys[start:end]
-		lower, _ := p.rank(int(group))
-		if i := lower - picks.passed; i >= 0 && i < int64(len(run)) {
-			picks.below = rankedNumber(run[i])
+		for group, count := range p.of {
+			starts[group] -= int(count)
 		}
-		if i := lower + 1 - picks.passed; i >= 0 && i < int64(len(run)) {
-			picks.above = rankedNumber(run[i])
+		memory.Free(p.samples)
+		p.samples = arranged
+	}
+	p.owners = p.owners[:0]
+}
+
+func (p *percentile) held(group int) []sample { return p.samples[p.starts.of[group]:][:p.of[group]] }
+
+// Export gives up a piece of the group's samples.
+func (p *percentile) Export(dst []byte, group int) []byte {
+	p.arrange()
+	piece := p.held(group)[:min(p.of[group], pieceSamples)]
+	p.starts.of[group] += len(piece)
+	p.of[group] -= int64(len(piece))
+	return append(binary.LittleEndian.AppendUint16(dst, uint16(len(piece))), sampleBytes(piece)...)
+}
+
+func (p *percentile) Holds(group int) bool { return p.of[group] > 0 }
+
+func (p *percentile) Import(_ *column.Context, groups []uint32, states []string) {
+	for i, group := range groups {
+		n := int(binary.LittleEndian.Uint16([]byte(states[i][:2])))
+		start := p.extend(n)
+		states[i] = states[i][2+copy(sampleBytes(p.samples[start:]), states[i][2:]):]
+		for at := range n {
+			p.owners[start+at] = group
 		}
-		picks.passed += int64(len(run))
+		p.of[group] += int64(n)
 	}
 }
 
+func (p *percentile) Spill(dir string) error {
+	p.arrange()
+	if p.stored = len(p.of) - 1; p.file == nil {
+		p.file = spill.NewFile(dir)
+	}
+	_, err := p.file.Append(sampleBytes(p.held(p.stored)))
+	p.samples, p.of[p.stored] = p.samples[:p.starts.of[p.stored]], 0
+	return err
+}
+
 func (p *percentile) Results(ctx *column.Context, start, end int) *column.Column {
+	p.arrange()
 	return results(ctx, p.result, start, end, func(group int) value.Value {
-		if p.of[group] == 0 {
-			return value.Value{}
+		if group != len(p.of)-1 {
+			return p.value(ctx, group)
 		}
-		below, above := p.picks.of[group].below, p.picks.of[group].above
-		switch _, share := p.rank(group); {
-		case share == 0 || below == above:
-		case math.IsInf(above.high-below.high, 0):
-			return fraction(p.result, below.high*(1-share)+above.high*share)
-		default:
-			return fraction(p.result, below.plus(above.minus(below).normal().times(precise{high: share})).rounded())
+		if p.answer.IsNull() {
+			p.answer = p.value(ctx, group)
 		}
-		if below.low != 0 || p.result == schema.Auto && below.high == math.Trunc(below.high) && math.Abs(below.high) < 1<<63 {
+		return p.answer
+	})
+}
+
+func (p *percentile) value(ctx *column.Context, group int) value.Value {
+	all := sampleSet{held: p.held(group)}
+	if p.file != nil && group == p.stored {
+		all.file = p.file
+	}
+	if all.len() == 0 {
+		return value.Value{}
+	}
+	hundredths := p.percent * float64(all.len()-1)
+	rank := int(hundredths / 100)
+	lower, upper := all.neighbours(ctx, rank)
+	below, above := lower.number(), upper.number()
+	switch share := max(hundredths-100*float64(rank), 0) / 100; {
+	case share == 0 || lower == upper:
+		if p.result == schema.Auto && below.high == math.Trunc(below.high) && (math.Abs(below.high) < 1<<63 || below.low != 0) {
 			return value.Long(below.whole())
 		}
 		return fraction(p.result, below.high)
-	})
+	case math.IsInf(above.high-below.high, 0):
+		return fraction(p.result, below.high*(1-share)+above.high*share)
+	default:
+		return fraction(p.result, below.plus(above.minus(below).normal().times(precise{high: share})).rounded())
+	}
+}
+
+func (p *percentile) Grow(n int) {
+	if n > len(p.of) {
+		p.answer = value.Value{}
+	}
+	p.counter.Grow(n)
+}
+
+// Bytes counts the copy that arranging makes.
+func (p *percentile) Bytes() int {
+	return 2*p.counter.Bytes() + len(p.samples)*(2*int(unsafe.Sizeof(sample{}))+4)
 }
 
 func (p *percentile) Reset() {
 	p.counter.Reset()
-	p.picks.Reset()
+	p.starts.Reset()
+	p.samples, p.owners, p.answer = p.samples[:0], p.owners[:0], value.Value{}
+	if p.file != nil {
+		p.file.Close()
+		p.file = nil
+	}
 }
 
 func (p *percentile) Free() {
+	p.Reset()
 	p.counter.Free()
-	p.picks.Free()
+	p.starts.Free()
+	memory.Free(p.samples)
+	memory.Free(p.owners)
+	p.samples, p.owners = nil, nil
 }

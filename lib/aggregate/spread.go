@@ -33,6 +33,7 @@ func (m *moments) merge(other moments) {
 
 func (s *spread) Add(ctx *column.Context, rows Rows) {
 	arg := numbers(ctx, rows.Arg)
+	s.prefetch(rows.Groups)
 	for i, group := range rows.Groups {
 		v := arg.Value(i)
 		if v.IsNull() {

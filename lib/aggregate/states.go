@@ -19,6 +19,14 @@ func (s *states[T]) Bytes() int {
 	return len(s.of) * int(unsafe.Sizeof(state))
 }
 
+// prefetch starts to load the states of the given groups, if there are too many groups for the cache.
+func (s *states[T]) prefetch(groups []uint32) {
+	const cachedBytes = 256 << 10
+	if s.Bytes() > cachedBytes {
+		memory.PrefetchAt(s.of, groups)
+	}
+}
+
 func (s *states[T]) Reset() {
 	clear(s.of)
 	s.of = s.of[:0]

@@ -181,7 +181,6 @@ func bindPercentile(call Call) (*Spec, error) {
 func bindRank(call Call, percent float64) (*Spec, error) {
 	spec, err := statistic(call)
 	if err == nil {
-		spec.Ranked = true
 		spec.New = func() Accumulator { return &percentile{result: spec.Result.Kind, percent: percent} }
 	}
 	return spec, err

@@ -37,6 +37,7 @@ func (t *total) extra(group uint32) *extraTotal {
 
 func (t *total) Add(ctx *column.Context, rows Rows) {
 	arg := numbers(ctx, rows.Arg)
+	t.prefetch(rows.Groups)
 	if arg.Ints != nil && arg.Nulls == nil {
 		totals, ints := t.of, arg.Ints[:len(rows.Groups)]
 		for i, group := range rows.Groups {

@@ -23,7 +23,7 @@ func randomKeys(seed uint64, n, different int) []string {
 	keys := make([]string, n)
 	for i := range keys {
 		k := random.IntN(different)
-		keys[i] = strings.Repeat("p", k%7*6) + strconv.Itoa(k/63)[min(k/63, 1)^1:] + strings.Repeat("\x00", k/7%9)
+		keys[i] = strings.Repeat("p", k%7*6) + strconv.Itoa(k / 63)[min(k/63, 1)^1:] + strings.Repeat("\x00", k/7%9)
 	}
 	return keys
 }

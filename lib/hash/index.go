@@ -124,13 +124,13 @@ func (t *Table) absorb(in records, repeats []repeat) []repeat {
 		n := 0
 		for ; n < chunkKeys && next < len(in); n++ {
 			at := uint32(next + 1)
-			places[n], slots[n] = at, in.tag(at)>>t.shift
+			places[n], slots[n] = at, t.home(in.tag(at))
 			next += 1 + recordWords(len(in.key(at)))
 		}
 		memory.PrefetchAt(t.slots, slots[:n])
 		for _, from := range places[:n] {
 			key, ref := in.key(from), in[from-1]
-			at, slot := t.search(key, &probe{hash: in.tag(from)})
+			at, slot := t.search(key, in.tag(from))
 			if at == 0 {
 				t.records.addWord(ref)
 				t.slots[slot] = uint64(in.tag(from))<<32 | uint64(t.records.add(key, in.head(from), 0))

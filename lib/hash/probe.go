@@ -30,8 +30,9 @@ var headMasks = [headBytes + 1]head{
 // probe is a key that is ready to be looked up.
 type probe struct {
 	head
-	hash uint32
-	row  uint32 // the key's place among those passed in
+	hash   uint32
+	length uint32
+	row    uint32 // the key's place among those passed in
 }
 
 // canOverread reports whether headBytes can be loaded from the start of s without leaving its page.
@@ -80,7 +81,7 @@ func prepare(keys []string, probes []probe) []probe {
 			sum = overread(key[len(key)-headBytes:]).mix(sum)
 		}
 		const golden = 0x9e3779b97f4a7c15
-		probes[i] = probe{h, uint32((sum + uint64(len(key))) * golden >> 32), uint32(i)}
+		probes[i] = probe{h, uint32((sum + uint64(len(key))) * golden >> 32), uint32(len(key)), uint32(i)}
 	}
 	return probes
 }

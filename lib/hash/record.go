@@ -1,6 +1,7 @@
 package hash
 
 import (
+	"math"
 	"unsafe"
 
 	"pigpipe/lib/memory"
@@ -17,17 +18,10 @@ func recordWords(keyBytes int) int { return 1 + (keyBytes+7)/8 }
 
 // reserve makes room for the given number of words more.
 func (r *records) reserve(words int) {
-	used := max(len(*r), 1)
-	need := used + words + spareWords
-	if need <= cap(*r) {
-		return
+	if used := max(len(*r), 1); used+words+spareWords > cap(*r) {
+		*r = memory.Grow(*r, used+words+spareWords)[:used]
+		(*r)[0] = math.MaxUint64 // the header of no key
 	}
-	// Untouched pages cost nothing, so large tables leap ahead and are seldom copied.
-	const largeWords = 1 << 17
-	if need > largeWords {
-		need = max(need, 8*used)
-	}
-	*r = memory.Grow(*r, need)[:used]
 }
 
 // add appends a record and returns where it is.
@@ -60,10 +54,10 @@ func (r records) key(at uint32) string {
 
 func (r records) head(at uint32) head { return *(*head)(unsafe.Add(unsafe.Pointer(&r[at]), 8)) }
 
-// startsLike reports whether the record at the given place has this length and head.
-func (r records) startsLike(at uint32, length int, h head) bool {
-	found := r.head(at).keep(length)
-	return (r[at]>>32^uint64(length))|(found.low^h.low)|(found.high^h.high) == 0
+// startsLike reports whether the record at the given place has the probe's length and head.
+func (r records) startsLike(at uint32, p *probe) bool {
+	found := r.head(at).keep(int(p.length))
+	return (r[at]>>32^uint64(p.length))|(found.low^p.low)|(found.high^p.high) == 0
 }
 
 // endsLike reports whether a record that startsLike key, which is longer than a head, is that key.

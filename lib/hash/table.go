@@ -5,6 +5,7 @@ package hash
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"pigpipe/lib/memory"
 )
@@ -14,8 +15,9 @@ const (
 	MaxBytes = 16 << 30
 
 	// chunkKeys are looked up together: enough to hide the misses, and few enough to stay in the first cache.
-	chunkKeys = 256
-	minSlots  = 1 << 10
+	chunkKeys   = 256
+	bucketSlots = 4
+	minSlots    = 1 << 10
 	// Up to cachedSlots a table is kept sparse, as a collision then costs more than a miss.
 	cachedSlots = 1 << 15
 )
@@ -65,14 +67,24 @@ func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 	t.reserve(len(probes))
 	ids = ids[:len(probes)]
 	t.guess(probes, ids)
+	// The misses are set aside without a branch, because which keys are new cannot be predicted.
+	var missed [chunkKeys]uint8
+	misses, records := 0, t.records
 	for i := range probes {
 		p, at := &probes[i], ids[i]
-		key := keys[p.row]
-		if at == 0 || !t.records.startsLike(at, len(key), p.head) || len(key) > headBytes && !t.records.endsLike(at, key) {
-			var slot uint32
-			if at, slot = t.search(key, p); at == 0 {
-				at = t.add(key, p, slot)
-			}
+		ids[i] = records.tag(at)
+		miss := bit(!records.startsLike(at, p))
+		if p.length > headBytes && miss == 0 {
+			miss = bit(!records.endsLike(at, keys[p.row]))
+		}
+		missed[misses%chunkKeys] = uint8(i)
+		misses += miss
+	}
+	for _, i := range missed[:misses] {
+		p := &probes[i]
+		at, slot := t.search(keys[p.row], p.hash)
+		if at == 0 {
+			at = t.add(keys[p.row], p, slot)
 		}
 		ids[i] = t.records.tag(at)
 	}
@@ -88,9 +100,8 @@ func (t *Table) find(keys []string, probes []probe, places []uint32) {
 	t.guess(probes, places)
 	for i, at := range places {
 		p := &probes[i]
-		key := keys[p.row]
-		if at != 0 && (!t.records.startsLike(at, len(key), p.head) || len(key) > headBytes && !t.records.endsLike(at, key)) {
-			places[i], _ = t.search(key, p)
+		if at != 0 && (!t.records.startsLike(at, p) || p.length > headBytes && !t.records.endsLike(at, keys[p.row])) {
+			places[i], _ = t.search(keys[p.row], p.hash)
 		}
 	}
 }
@@ -98,38 +109,78 @@ func (t *Table) find(keys []string, probes []probe, places []uint32) {
 // guess sets for each probe the place of the first record with its hash, or 0, and starts to load those records.
 func (t *Table) guess(probes []probe, places []uint32) {
 	places = places[:len(probes)]
-	slots, shift := t.slots, t.shift&31
-	large := len(slots) > cachedSlots
+	large := len(t.slots) > cachedSlots
 	if large {
 		for i := range probes {
-			places[i] = probes[i].hash >> shift
+			places[i] = t.home(probes[i].hash)
 		}
-		memory.PrefetchAt(slots, places)
+		memory.PrefetchAt(t.slots, places)
 	}
 	for i := range probes {
 		hash := probes[i].hash
-		slot := hash >> shift
-		held := slots[slot]
-		// One branch for both an empty slot and a match, because which of them it is cannot be predicted.
-		for uint64(uint32(held))*(held>>32^uint64(hash)) != 0 {
-			slot = t.next(slot)
-			held = slots[slot]
+		for slot := t.home(hash); ; slot = t.nextBucket(slot) {
+			b := t.bucket(slot)
+			// One branch covers both a match and a free slot, because which of them it is cannot be predicted.
+			if places[i] = b.match(hash); places[i]|uint32(bit(b[bucketSlots-1] == 0)) != 0 {
+				break
+			}
 		}
-		places[i] = uint32(held)
 	}
 	if large {
+		var ends [chunkKeys]uint32 // a record may lie across two cache lines
+		for i, at := range places {
+			ends[i%chunkKeys] = at + max(probes[i].length+7, headBytes)/8
+		}
 		memory.PrefetchAt(t.records, places)
+		memory.PrefetchAt(t.records, ends[:len(places)])
 	}
 }
 
-func (t *Table) next(slot uint32) uint32 { return slot&^t.wrap | (slot+1)&t.wrap }
+// bucket is slots that are examined together, and that fill from the front.
+type bucket [bucketSlots]uint64
+
+// match returns the place of the bucket's first record with this hash, or 0.
+func (b *bucket) match(hash uint32) uint32 {
+	first, second, third, fourth := b[0], b[1], b[2], b[3]
+	var found uint64
+	if uint32(fourth>>32) == hash {
+		found = fourth
+	}
+	if uint32(third>>32) == hash {
+		found = third
+	}
+	if uint32(second>>32) == hash {
+		found = second
+	}
+	if uint32(first>>32) == hash {
+		found = first
+	}
+	return uint32(found)
+}
+
+func (b *bucket) used() uint32 {
+	return uint32(bit(b[0] != 0) + bit(b[1] != 0) + bit(b[2] != 0) + bit(b[3] != 0))
+}
+
+func (t *Table) home(hash uint32) uint32 { return hash >> (t.shift & 31) &^ (bucketSlots - 1) }
+
+func (t *Table) bucket(slot uint32) *bucket { return (*bucket)(unsafe.Pointer(&t.slots[slot])) }
+
+func (t *Table) nextBucket(slot uint32) uint32 { return slot&^t.wrap | (slot+bucketSlots)&t.wrap }
 
 // search returns the place of key's record, or 0 and the free slot for it.
-func (t *Table) search(key string, p *probe) (at, slot uint32) {
-	for slot = p.hash >> (t.shift & 31); ; slot = t.next(slot) {
-		held := t.slots[slot]
-		if held == 0 || uint32(held>>32) == p.hash && t.records.key(uint32(held)) == key {
-			return uint32(held), slot
+func (t *Table) search(key string, hash uint32) (at, slot uint32) {
+	for slot = t.home(hash); ; slot = t.nextBucket(slot) {
+		b := t.bucket(slot)
+		if b.match(hash) != 0 {
+			for _, held := range b {
+				if held != 0 && uint32(held>>32) == hash && t.records.key(uint32(held)) == key {
+					return uint32(held), 0
+				}
+			}
+		}
+		if used := b.used(); used < bucketSlots {
+			return 0, slot + used
 		}
 	}
 }
@@ -143,8 +194,9 @@ func (t *Table) add(key string, p *probe, slot uint32) uint32 {
 
 // reserve makes sure of slots for the given number of keys more.
 func (t *Table) reserve(keys int) {
+	t.records.reserve(0)
 	size := max(len(t.slots), minSlots)
-	for size < 2*(t.count+keys) || size < min(8*t.count, cachedSlots) {
+	for size < 2*(t.count+keys) || size < min(4*t.count, cachedSlots) {
 		size *= 2
 	}
 	if size == len(t.slots) {
@@ -156,14 +208,14 @@ func (t *Table) reserve(keys int) {
 	filled := 0
 	for _, held := range old {
 		old[filled] = held
-		filled += int((held | -held) >> 63)
+		filled += bit(held != 0)
 	}
 	for _, held := range old[:filled] {
-		slot := uint32(held>>32) >> (t.shift & 31)
-		for t.slots[slot] != 0 {
-			slot = t.next(slot)
+		slot := t.home(uint32(held >> 32))
+		for t.bucket(slot)[bucketSlots-1] != 0 {
+			slot = t.nextBucket(slot)
 		}
-		t.slots[slot] = held
+		t.slots[slot+t.bucket(slot).used()] = held
 	}
 	memory.Free(old)
 }

@@ -14,6 +14,7 @@ import (
 const (
 	minMappedBytes = 32 << 10
 	hugePageBytes  = 2 << 20
+	maxLeapBytes   = 32 << 20
 )
 
 // mappings holds each live mapping under the address that Make returned for it.
@@ -47,7 +48,11 @@ func Grow[T any](s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:max(n, len(s))]
 	}
-	grown := Make[T](max(n, 2*cap(s)))
+	room := 2 * cap(s)
+	if size := n * sizeOf[T](); size > hugePageBytes/2 && size < maxLeapBytes {
+		room = 8 * cap(s) // untouched pages cost nothing, while each move faults in fresh ones
+	}
+	grown := Make[T](max(n, room))
 	copy(grown, s)
 	Free(s)
 	return grown[:n]

@@ -1,0 +1,263 @@
+package piggroup
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"pigpipe/lib/command"
+)
+
+// row is a line of the generated input. An empty key is null.
+type row struct {
+	key, word string
+	n, id     int
+}
+
+const rowSchema = "key:chararray, word, n:int, id"
+
+func (r row) String() string { return fmt.Sprintf("%s\t%s\t%d\t%d", r.key, r.word, r.n, r.id) }
+
+// drawRows makes inputs from a few rows to several times the smallest budget, with few keys, many, or a hot one.
+func drawRows(t *rapid.T) []row {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	keys, words := rapid.SampledFrom([]int{3, 200, 1 << 30}).Draw(t, "keys"), rapid.SampledFrom([]int{5, 20000}).Draw(t, "words")
+	hot := rapid.Bool().Draw(t, "hot")
+	rows := make([]row, rapid.SampledFrom([]int{0, 1, 7, 40, 300, 300, 2000, 20000}).Draw(t, "rows"))
+	for i := range rows {
+		key := random.IntN(keys)
+		if hot && random.IntN(3) > 0 {
+			key = 1
+		}
+		rows[i] = row{word: fmt.Sprintf("word-of-some-length-%d", random.IntN(words)), n: random.IntN(50) - 10, id: i}
+		if key%100 != 0 {
+			rows[i].key = "k" + strconv.Itoa(key)
+		}
+	}
+	return rows
+}
+
+// checker runs commands in this process, at random budgets and thread counts.
+type checker struct {
+	*rapid.T
+	dir string
+}
+
+func check(t *testing.T, property func(checker)) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) { property(checker{t, dir}) })
+}
+
+func (c checker) file(name string, rows []row) string {
+	path := filepath.Join(c.dir, name)
+	if err := os.WriteFile(path, []byte(text(each(rows, row.String))), 0o600); err != nil {
+		c.Fatal(err)
+	}
+	return path
+}
+
+func (c checker) run(definition *command.Definition, args ...string) []string {
+	out, err := os.Create(filepath.Join(c.dir, "out"))
+	if err != nil {
+		c.Fatal(err)
+	}
+	defer func(args []string, stdout *os.File) { os.Args, os.Stdout = args, stdout }(os.Args, os.Stdout)
+	os.Stdout = out
+	os.Args = append([]string{definition.Name, "--tmpdir", c.dir, "--schema", rowSchema,
+		"--memory", rapid.SampledFrom([]string{"1M", "3M", "1G"}).Draw(c.T, "memory"),
+		"--threads", strconv.Itoa(rapid.IntRange(1, 5).Draw(c.T, "threads"))}, args...)
+	status := definition.Main()
+	written, err := os.ReadFile(out.Name())
+	if err = cmp.Or(err, out.Close()); err != nil || status != 0 {
+		c.Fatalf("%q: status %d, %v", os.Args, status, err)
+	}
+	lines := strings.Split(string(written), "\n")
+	return lines[:len(lines)-1]
+}
+
+func (c checker) expect(got, want []string) {
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			c.Fatalf("line %d is %.200q, want %.200q", i+1, got[i], want[i])
+		}
+	}
+	if len(got) != len(want) {
+		c.Fatalf("%d lines, want %d", len(got), len(want))
+	}
+}
+
+func text(lines []string) string { return strings.Join(append(lines, ""), "\n") }
+
+func line(fields ...any) string {
+	return strings.Join(each(fields, func(field any) string { return fmt.Sprint(field) }), "\t")
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	mapped := make([]U, len(items))
+	for i, item := range items {
+		mapped[i] = f(item)
+	}
+	return mapped
+}
+
+func groupBy(rows []row, key func(row) string) (keys []string, groups map[string][]row) {
+	groups = map[string][]row{}
+	for _, r := range rows {
+		groups[key(r)] = append(groups[key(r)], r)
+	}
+	return slices.Sorted(maps.Keys(groups)), groups
+}
+
+func firsts(rows []row, key func(row) string) []row {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+		defer func() { seen[key(r)] = true }()
+		return seen[key(r)]
+	})
+}
+
+func byKey(r row) string  { return r.key }
+func byWord(r row) string { return r.word }
+func idOf(r row) string   { return strconv.Itoa(r.id) }
+func nOf(r row) int       { return r.n }
+
+func bag(rows []row, field func(row) string) string {
+	return "{" + strings.Join(each(rows, func(r row) string { return "(" + field(r) + ")" }), ",") + "}"
+}
+
+func highestFirst(rows []row) []row {
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return b.n - a.n })
+}
+
+func above30(rows []row) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.n <= 30 })
+}
+
+func sum(rows []row) (total int) {
+	for _, r := range rows {
+		total += r.n
+	}
+	return total
+}
+
+func median(rows []row) string {
+	sorted := slices.Sorted(slices.Values(each(rows, nOf)))
+	return fmt.Sprintf("%.1f", float64(sorted[len(rows)/2]+sorted[(len(rows)-1)/2])/2)
+}
+
+// groupModels has, for each -g, the lines of one group.
+var groupModels = map[string]func(key string, rows []row) []string{
+	"group, COUNT(*), SUM(n), MIN(n), MAX(word), FIRST(id), LAST(word)": func(key string, rows []row) []string {
+		return []string{line(key, len(rows), sum(rows), slices.Min(each(rows, nOf)), slices.Max(each(rows, byWord)), rows[0].id, rows[len(rows)-1].word)}
+	},
+	"group, COUNT_DISTINCT(word), MEDIAN(n)": func(key string, rows []row) []string {
+		return []string{line(key, len(firsts(rows, byWord)), median(rows))}
+	},
+	"group, rows.id": func(key string, rows []row) []string { return []string{line(key, bag(rows, idOf))} },
+	"{ f = FILTER rows BY n > 30; GENERATE group, f.id; }": func(key string, rows []row) []string {
+		return []string{line(key, bag(above30(rows), idOf))}
+	},
+	"{ d = DISTINCT rows.word; GENERATE group, d, LAST(d); }": func(key string, rows []row) []string {
+		words := firsts(rows, byWord)
+		return []string{line(key, bag(words, byWord), words[len(words)-1].word)}
+	},
+	"{ o = ORDER rows BY n DESC; a = LIMIT o 9; b = LIMIT rows 2; GENERATE group, a.id, b.id; }": func(key string, rows []row) []string {
+		return []string{line(key, bag(highestFirst(rows)[:min(len(rows), 9)], idOf), bag(rows[:min(len(rows), 2)], idOf))}
+	},
+	"{ d = DISTINCT rows.word; o = ORDER d BY word; l = LIMIT o 3; GENERATE group, FLATTEN(l); }": func(key string, rows []row) []string {
+		words, _ := groupBy(rows, byWord)
+		return each(words[:min(len(words), 3)], func(word string) string { return line(key, word) })
+	},
+	"{ o = ORDER rows BY n DESC; GENERATE FLATTEN(o), MEDIAN(n), COUNT(*); }": func(_ string, rows []row) []string {
+		middle := median(rows)
+		return each(highestFirst(rows), func(r row) string { return line(r, middle, len(rows)) })
+	},
+}
+
+func TestGroupAgainstModel(t *testing.T) {
+	check(t, func(c checker) {
+		rows := drawRows(c.T)
+		generate := rapid.SampledFrom(slices.Sorted(maps.Keys(groupModels))).Draw(c.T, "generate")
+		by, key := "key", byKey
+		if len(rows) > 0 && rapid.IntRange(0, 4).Draw(c.T, "all") == 2 {
+			by, key = "--all", func(row) string { return "all" }
+		}
+		var want []string
+		keys, groups := groupBy(rows, key)
+		for _, key := range keys {
+			want = append(want, groupModels[generate](key, groups[key])...)
+		}
+		c.expect(c.run(Group, by, "-g", generate, c.file("in", rows)), want)
+	})
+}
+
+func TestCogroupAgainstModel(t *testing.T) {
+	check(t, func(c checker) {
+		left, right, inner := drawRows(c.T), drawRows(c.T), rapid.Bool().Draw(c.T, "inner")
+		args := []string{"--by", "key", "-g", "group, COUNT(left), right.id", c.file("left", left), c.file("right", right)}
+		if inner {
+			args = append(args, "--inner", "right")
+		}
+		var want []string
+		add := func(key string, left, right []row) {
+			if len(right) > 0 || len(left) > 0 && !inner {
+				want = append(want, line(key, len(left), bag(right, idOf)))
+			}
+		}
+		_, lefts := groupBy(left, byKey)
+		_, rights := groupBy(right, byKey)
+		add("", lefts[""], nil)
+		add("", nil, rights[""])
+		keys, _ := groupBy(slices.Concat(left, right), byKey)
+		for _, key := range slices.DeleteFunc(keys, func(key string) bool { return key == "" }) {
+			add(key, lefts[key], rights[key])
+		}
+		c.expect(c.run(Cogroup, args...), want)
+	})
+}
+
+func TestCubeAgainstModel(t *testing.T) {
+	check(t, func(c checker) {
+		rows := drawRows(c.T)
+		rows = rows[:min(len(rows), 5000)]
+		var repeated []row
+		for _, r := range rows {
+			r.key = cmp.Or(r.key, "unknown")
+			repeated = append(repeated, r, row{key: r.key, n: r.n}, row{word: r.word, n: r.n}, row{n: r.n})
+		}
+		keys, groups := groupBy(repeated, func(r row) string { return line(r.word, r.key) })
+		want := each(keys, func(key string) string { return line(key, sum(groups[key])) })
+		c.expect(c.run(Cube, "CUBE(word, key)", "-g", "FLATTEN(group), SUM(n)", c.file("in", rows)), want)
+	})
+}
+
+func TestDistinctAgainstModel(t *testing.T) {
+	check(t, func(c checker) {
+		rows := drawRows(c.T)
+		path := c.file("in", rows)
+		pair := func(r row) string { return line(r.word, r.key) }
+		switch rapid.SampledFrom([]string{"by", "unordered", "rows", "pig"}).Draw(c.T, "mode") {
+		case "by":
+			c.expect(c.run(Distinct, "--by", "word, key", path), each(firsts(rows, pair), row.String))
+		case "unordered":
+			got, want := c.run(Distinct, "--unordered", "--by", "word", path), each(firsts(rows, byWord), row.String)
+			c.expect(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+		case "rows":
+			c.expect(c.run(Distinct, "--map", "word, key", path), each(firsts(rows, pair), pair))
+		case "pig":
+			nullLast := func(r row) string { return line(r.word, cmp.Or(r.key, "~")) }
+			keys, groups := groupBy(rows, nullLast)
+			want := each(keys, func(key string) string { return pair(groups[key][0]) })
+			c.expect(c.run(Distinct, "--pig", "--load", "PigStorage()", "--store", "PigStorage()", "--map", "word, key", path), want)
+		}
+	})
+}
