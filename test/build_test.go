@@ -27,7 +27,7 @@ var buildOnce = sync.OnceValue(func() error {
 	if err := watchSources(root); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", "-o", "bin/", "./cmd/...")
+	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", "bin/", "./cmd/...")
 	build.Dir = root
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {

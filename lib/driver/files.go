@@ -12,13 +12,13 @@ import (
 	"pigpipe/lib/syntax"
 )
 
-// sh runs its words as Pig does: joined by spaces, under sh -c, in the folder where pig started.
+// sh runs its words as Pig does: unescaped and joined by spaces, under sh -c, in the folder where pig started.
 func (s *session) sh(c *syntax.Grunt) error {
 	if len(c.Args) == 0 {
 		return syntax.Errorf(c.Pos, "sh needs a command")
 	}
 	s.endBatch()
-	line := strings.Join(c.Args, " ")
+	line := unescape(strings.Join(c.Args, " "))
 	failure := shell.Quote("pig: " + prefix(c.Place()) + "sh " + line + " failed with status")
 	s.addCommand(c, fmt.Sprintf("sh -c %s </dev/null || { echo %s \"$?\" >&2; exit 1; }", shell.Quote(line), failure))
 	s.changes = append(s.changes, "/")

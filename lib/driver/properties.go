@@ -52,11 +52,12 @@ func parseProperties(text string, properties map[string]string) {
 				setting = strings.TrimSpace(setting[1:])
 			}
 		}
-		properties[key], entry = unescapeProperty(setting), ""
+		properties[key], entry = unescape(setting), ""
 	}
 }
 
-func unescapeProperty(text string) string {
+// unescape decodes Java's escapes, and drops any other backslash.
+func unescape(text string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, `\`)
@@ -65,7 +66,7 @@ func unescapeProperty(text string) string {
 			return out.String()
 		}
 		char, _, rest, err := strconv.UnquoteChar(text[len(before):], 0)
-		if text = after; err == nil && strings.ContainsAny(after[:1], `tnrfu\`) {
+		if text = after; err == nil && strings.ContainsAny(after[:1], `tnrfbu\`) {
 			out.WriteRune(char)
 			text = rest
 		}

@@ -90,7 +90,7 @@ func appendFields(names []string, fields schema.Schema) []string {
 		if field.Name != "" {
 			names = append(names, field.Name, schema.ShortName(field.Name))
 		}
-		names = appendFields(names, field.Type.Fields)
+		names = appendFields(names, field.Fields)
 	}
 	return names
 }
