@@ -87,6 +87,23 @@ func TestNoNameIsTakenTwice(t *testing.T) {
 	}
 }
 
+func TestAFunctionMayBeDefinedAtRunTime(t *testing.T) {
+	long := schema.Of(schema.Long)
+	last := builtin.Func{Name: "last", Forms: []builtin.Form{{
+		Params: []schema.Type{long, long}, Result: schema.Field{Type: long},
+		Kernel: func(a *builtin.Args) *column.Column { return a.Column(1) },
+	}}}
+	seven := value.Int(7)
+	bound, err := last.Bind(builtin.Call{Args: schema.Schema{{Type: long}, {Type: schema.Of(schema.Int)}}, Consts: []*value.Value{nil, &seven}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var ctx column.Context
+	if got := bound.Eval(&ctx, []*column.Column{ctx.New(schema.Long, 2), nil}, 2); got.Kind != schema.Long || !slices.Equal(got.Ints, []int64{7, 7}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 // Every function meets every mix of awkward fields and constants. It may refuse them, but must not crash.
 func TestNoArgumentsCrashAFunction(t *testing.T) {
 	lines := []string{"\t", "a\xff😀\t-1", "9999999999999999999\t%", "{(1),()}\t(", "[k#v]\t(a,2)", "2026-01-01\t1.5", "7\t2"}

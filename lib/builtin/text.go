@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"encoding/binary"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -13,16 +14,12 @@ const (
 )
 
 // loadWord returns the first eight bytes of s, the first one lowest.
-func loadWord(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
+func loadWord(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
 // shortWord is loadWord for fewer than eight bytes, which it pads with zeros. Its loads
 // overlap, so that lengths from 1 to 3 and from 4 to 7 each take the same branches.
 func shortWord(s string) uint64 {
-	load4 := func(s string) uint64 { return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 }
+	load4 := func(s string) uint64 { return uint64(binary.LittleEndian.Uint32([]byte(s[:4]))) }
 	switch n := uint(len(s)); {
 	case n >= 4:
 		return load4(s) | load4(s[n-4:])<<(8*(n-4)&63)

@@ -1,6 +1,7 @@
 package regex
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unicode/utf8"
@@ -98,11 +99,7 @@ func (c *class) width(s string, pos int) int {
 	return 0
 }
 
-func load8(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
+func load8(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
 func widthAt(s string, pos int) int {
 	_, width := utf8.DecodeRuneInString(s[pos:])
