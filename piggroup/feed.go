@@ -12,7 +12,9 @@ import (
 type feed struct {
 	*expr.Feed
 	untyped schema.Kind
-	tag     string
+	// tag spells number in the keys of the feed's records.
+	tag    string
+	number int
 	// accumulator is the Aggregate's place among the grouping's.
 	accumulator int
 

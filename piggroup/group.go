@@ -21,7 +21,9 @@ var Group = &command.Definition{
 	Description: `Writes a row for each key, in key order: the key, named group, and a bag of its rows in input order.
 Several keys make a tuple. With -g the bag is seldom built: an aggregate takes an expression over the
 input row, as in SUM(price * qty), and COUNT(*) counts rows. The aggregates are COUNT, COUNT_STAR, SUM,
-AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, FIRST and LAST.`,
+AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, FIRST and LAST.
+
+The periods of --every start when the first line arrives, because it says whether the input is typed.`,
 	Examples: []command.Example{
 		{Comment: "count the lines of a log by status, its ninth field", Command: `piggroup -w '$8' -g 'group, COUNT(*)' access.log`},
 		{Comment: "totals of the whole input", Command: `piggroup -H --all -g 'COUNT(*), AVG(ms), PERCENTILE(ms, 99)' requests.tsv`},

@@ -97,7 +97,8 @@ func newGrouping(r resources, env *expr.Env, keys schema.Schema, sources []sourc
 	// A bag that is written in pieces comes last, so that all else about its group is known by then.
 	g.tagged = slices.Concat(g.feedsThat(func(f *feed) bool { return !f.Flattened }), g.feedsThat(func(f *feed) bool { return f.Flattened }))
 	for i, f := range g.tagged {
-		f.tag = tag(len(sources) + i)
+		f.number = len(sources) + i
+		f.tag = tag(f.number)
 	}
 	return g, nil
 }

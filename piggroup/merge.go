@@ -2,14 +2,12 @@ package piggroup
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/column"
 	"pigpipe/lib/command"
 	"pigpipe/lib/key"
-	"pigpipe/lib/schema"
 	"pigpipe/lib/spill"
 	"pigpipe/lib/stream"
 	"pigpipe/lib/value"
@@ -39,22 +37,11 @@ type merger struct {
 	// pending is by tag. It holds the states in the sorter's batch at hand, to be passed on together.
 	pending []pending
 	bags    []bags // by tag
-	// piece is where the memory of the last group's flattened bag begins.
-	piece column.Mark
 }
 
 type pending struct {
 	groups  []uint32
 	records []string
-}
-
-// bags is what one feed has collected.
-type bags struct {
-	tuples []value.Value
-	groups []uint32 // of each tuple
-	// These describe the last group's bag. count includes pieces that are written, and bytes does not.
-	group        int
-	count, bytes int
 }
 
 func newMerger(g *grouping, w *stream.Worker, write command.Visitor) *merger {
@@ -72,6 +59,9 @@ func (m *merger) free() {
 	}
 	for _, a := range m.accumulators {
 		a.Free()
+	}
+	for i := range m.bags {
+		m.bags[i].free()
 	}
 }
 
@@ -94,7 +84,7 @@ func (m *merger) reset() {
 		a.Reset()
 	}
 	for i := range m.bags {
-		m.bags[i] = bags{tuples: m.bags[i].tuples[:0], groups: m.bags[i].groups[:0], group: -1}
+		m.bags[i].reset()
 	}
 }
 
@@ -183,38 +173,23 @@ func (m *merger) passOn() {
 
 // collect adds a packed row to the last group's bag.
 func (m *merger) collect(f *feed, b *bags, row string) error {
-	group := len(m.groups) - 1
-	if b.group != group {
-		if b.group, b.count, b.bytes = group, 0, 0; f.Flattened {
-			m.piece = m.w.Mark()
-		}
-	}
-	if int64(b.count) == f.Limit {
+	last := b.open(len(m.groups) - 1)
+	if last.rows+last.written == f.Limit {
 		return nil
 	}
-	if f.Flattened && b.bytes >= batchBytes {
-		if err := m.writePiece(b); err != nil {
+	if f.Flattened && len(b.packed) >= batchBytes && last.rows > 0 {
+		// The groups so far are written, the last with only a piece of this bag.
+		if err := m.writeGroups(); err != nil {
 			return err
 		}
+		m.written = len(m.groups) - 1
+		last = b.dropRows()
 	}
-	if b.bytes += len(row); b.bytes > stream.MaxRow {
+	if len(b.packed)-last.start+len(row) > stream.MaxRow {
 		return m.tooLarge()
 	}
-	tuple, _ := value.Unpack(&m.w.Arena, m.w.Clone(row))
-	b.tuples, b.groups = append(b.tuples, tuple), append(b.groups, uint32(group))
-	b.count++
+	b.add(row)
 	m.bytes += len(row)
-	return nil
-}
-
-// writePiece writes the groups so far, the last with only a piece of its flattened bag, and stays in that group.
-func (m *merger) writePiece(b *bags) error {
-	if err := m.writeGroups(); err != nil {
-		return err
-	}
-	m.w.Release(m.piece)
-	m.written = len(m.groups) - 1
-	b.tuples, b.groups, b.bytes = b.tuples[:0], b.groups[:0], 0
 	return nil
 }
 
@@ -232,6 +207,7 @@ func (m *merger) writeGroups() error {
 		return nil
 	}
 	m.passOn()
+	defer ctx.Release(ctx.Mark())
 	keys := make([]*column.Column, m.keys.kept)
 	for i := range keys {
 		keys[i] = m.accumulators[i].Results(ctx, start, end)
@@ -245,8 +221,7 @@ func (m *merger) writeGroups() error {
 		if f.Aggregate != nil {
 			columns[1+i] = m.accumulators[f.accumulator].Results(ctx, start, end)
 		} else {
-			tag, _ := key.Uint(f.tag)
-			columns[1+i] = m.bags[tag].column(ctx, start, end)
+			columns[1+i] = m.bags[f.number].column(ctx, start, end)
 		}
 	}
 	rows := column.FromColumns(end-start, columns...).Filter(ctx, m.innerGroups())
@@ -272,15 +247,4 @@ func (m *merger) innerGroups() []int32 {
 		rows = kept
 	}
 	return rows
-}
-
-// column returns the bags of the groups from start up to end.
-func (b *bags) column(ctx *column.Context, start, end int) *column.Column {
-	c := ctx.New(schema.Bag, end-start)
-	to := len(b.tuples)
-	for group := end - 1; group >= start; group-- {
-		from, _ := slices.BinarySearch(b.groups[:to], uint32(group))
-		c.Vals[group-start], to = value.Bag(b.tuples[from:to]), from
-	}
-	return c
 }
