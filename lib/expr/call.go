@@ -127,16 +127,25 @@ func (c *checker) bind(site *callSite, width int) *term {
 			args[i] = c.cast(args[i], param)
 		}
 	}
-	result := &term{Field: bound.Result, eval: func(ctx *column.Context, f *frame) *column.Column {
+	columnsOf := func(ctx *column.Context, f *frame) []*column.Column {
 		columns := make([]*column.Column, len(args))
 		for i, arg := range args {
 			if call.Consts[i] == nil {
 				columns[i] = arg.eval(ctx, f)
 			}
 		}
-		return bound.Eval(ctx, columns, f.N)
+		return columns
+	}
+	result := &term{Field: bound.Result, eval: func(ctx *column.Context, f *frame) *column.Column {
+		return bound.Eval(ctx, columnsOf(ctx, f), f.N)
 	}}
-	if bound.Volatile || bound.Sequential {
+	if bound.HasPieces() {
+		result.items = func(ctx *column.Context, f *frame) items {
+			p := bound.EvalPieces(ctx, columnsOf(ctx, f), f.N)
+			return items{Batch: column.FromColumns(p.Field.N, p.Field), owners: p.Owners, nulls: p.Nulls}
+		}
+	}
+	if bound.Volatile {
 		c.volatiles++
 		c.sequential = c.sequential || bound.Sequential
 		return result
@@ -147,7 +156,10 @@ func (c *checker) bind(site *callSite, width int) *term {
 // raggedCall checks a call whose number of arguments depends on the row. Each worker binds it once for each width.
 func (c *checker) raggedCall(site *callSite) *term {
 	sample := c.sampleCall(site)
-	result := schema.Field{Name: sample.Name, Type: schema.Of(sample.Kind)}
+	result := sample.Field
+	if result.Kind == schema.Tuple {
+		result.Fields = nil
+	}
 	env := c.env
 	return &term{Field: result, eval: func(ctx *column.Context, f *frame) *column.Column {
 		byWidth := column.Local(ctx, site, func() map[int]*term { return map[int]*term{} })

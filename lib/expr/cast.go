@@ -121,15 +121,15 @@ func (c *checker) declaredType(at syntax.Node, declared, actual schema.Type) sch
 		return c.filled(declared)
 	}
 	merged := actual
-	if declared.TupleName != "" {
-		merged.TupleName = declared.TupleName
-	}
 	if declared.Elem != nil {
 		elem := c.declaredType(at, *declared.Elem, c.elemOf(actual))
 		merged.Elem = &elem
 	}
 	if declared.Fields.Known() {
 		merged.Fields, merged.Bare = c.declaredFields(at, declared.Fields, actual.Fields), false
+	}
+	if declared.TupleName != "" || !merged.Equal(actual) {
+		merged.TupleName = declared.TupleName
 	}
 	return merged
 }

@@ -77,8 +77,7 @@ func (d *draft) limited(n int64) *draft {
 
 func (d *draft) newFeed(fields schema.Schema) *Feed {
 	return &Feed{
-		Input: d.input, Schema: fields, Whole: !slices.ContainsFunc(d.steps, isGenerator),
-		Distinct: d.unique, Limit: d.limit, steps: d.steps,
+		Input: d.input, Schema: fields, Distinct: d.unique, Limit: d.limit, steps: d.steps,
 	}
 }
 
@@ -134,7 +133,7 @@ func (d *draft) finish() {
 	for i, field := range kept {
 		terms[i] = rows.field(field)
 	}
-	d.kept, d.feed.Schema, d.feed.Whole = kept, fieldsOf(terms), false
+	d.kept, d.feed.Schema = kept, fieldsOf(terms)
 	d.feed.steps = append(slices.Clip(d.steps), &generator{scope: rows, schema: d.feed.Schema, parts: []*part{{terms: terms}}})
 	d.feed.Order = make([]OrderKey, len(d.sortedBy.keys))
 	for i, by := range d.sortedBy.keys {
@@ -148,7 +147,6 @@ func (d *draft) overKept(x *Expr) *Expr {
 	if field, ok := x.Column(); ok {
 		return rows.expr(rows.field(slices.Index(d.kept, field)), x.pos)
 	}
-	rows.uses.all = true
 	return rows.expr(computed(x.Field.Type, func(ctx *column.Context, f *frame) *column.Column {
 		return x.Eval(ctx, d.widened(f.Batch))
 	}), x.pos)

@@ -118,9 +118,6 @@ func (x *Expr) CastTo(t schema.Type) *Expr { return x.scope.expr(x.scope.cast(x.
 // Column returns the position of the input field that x is, if it is nothing more.
 func (x *Expr) Column() (int, bool) { return x.term.position, x.term.plain }
 
-// Uses returns the input fields that x reads, in order, or else that it may read any.
-func (x *Expr) Uses() (fields []int, all bool) { return x.scope.uses.list() }
-
 // Volatile reports whether x may give another value when it is computed again.
 func (x *Expr) Volatile() bool { return x.scope.volatiles > 0 }
 

@@ -86,6 +86,9 @@ func (c *checker) relationOf(at syntax.Node, t *term) *relation {
 	if t.Kind != schema.Bag && !t.Kind.IsUntyped() {
 		t = c.fail(at, "a bag is needed here, and this is %s", describe(t.Type))
 	}
+	if t.items != nil {
+		return &relation{schema: t.Fields, demand: func(fieldSet) {}, items: t.items}
+	}
 	t = c.as(t, schema.Bag)
 	untyped := c.untyped
 	return &relation{

@@ -27,9 +27,7 @@ func (s *Split) Uses(input int) (fields []int, all bool) { return s.uses[input].
 type Feed struct {
 	Input int
 	// Schema is that of the rows that Rows gives.
-	Schema schema.Schema
-	// Whole says that those are rows of the input, with all their fields.
-	Whole    bool
+	Schema   schema.Schema
 	Distinct bool
 	Order    []OrderKey
 	// Limit is how many rows each group keeps, or -1 for all.

@@ -110,23 +110,3 @@ func (s *Steps) OneBatch() bool { return !slices.ContainsFunc(s.steps, flattens)
 
 // Volatile reports whether the steps may give other results when they are run again.
 func (s *Steps) Volatile() bool { return s.checker.volatiles > 0 }
-
-// Sequential reports whether the steps carry state from row to row.
-func (s *Steps) Sequential() bool { return s.checker.sequential }
-
-// Reads returns the input fields that the steps compute with or generate, or else that they may read any.
-func (s *Steps) Reads() (fields []int, all bool) {
-	var reads fieldSet
-	for _, st := range s.steps {
-		if reads.addAll(st.input().uses); isGenerator(st) {
-			break
-		}
-	}
-	return reads.list()
-}
-
-// Uses is Reads, but counts the rows that filters alone pass on whole.
-func (s *Steps) Uses() (fields []int, all bool) {
-	fields, all = s.Reads()
-	return fields, all || s.KeepsRows()
-}

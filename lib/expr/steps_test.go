@@ -61,6 +61,8 @@ func TestCommandRules(t *testing.T) {
 		{"", `GENERATE $0 == 7, $0 == "7", $0 == $1, $0 + 0 == $1, $0 < $1`, "007|7;10|9", "true|false|false|true|true;false|false|false|false|false"},
 		{"city", `GENERATE city != "Oslo", city == "", city IS NULL`, ";Oslo", "true|true|true;false|false|false"},
 		{"", `GENERATE ($0 IS NULL ? 0 : $0), ($0 > 1 ? $0 : "low")`, "007;;1", "007|007;0|;1|low"},
+		{"", "GENERATE FLATTEN(TOKENIZE($0)), COUNT(TOKENIZE($0)), CONCAT(*)", "a b|c;d", "a|2|a bc;b|2|a bc;d|1|d"},
+		{"", "{ r = RANDOM(); GENERATE r, r, FLATTEN({(1),(2)}); }; GENERATE $0 == $1", "a", "true;true"},
 		{"", "FILTER $0 >= $least", "10;2", "10"},
 		{"", "GENERATE NF, $NF, $(NF-1), $LINE", "a|b|c;d", "3|c|b|a\tb\tc;1|d||d"},
 		{"Qty", "GENERATE qty, $1, upper($1)", "1|x", "1|x|X"},
@@ -132,16 +134,13 @@ func TestScalarsAndDefines(t *testing.T) {
 	})
 }
 
-func TestUsesAndResolutions(t *testing.T) {
+func TestOnResolveHearsOfInputFields(t *testing.T) {
 	env := script()
 	var resolved []int
 	env.OnResolve = func(_ syntax.Expr, field int) { resolved = append(resolved, field) }
-	steps, err := env.Steps(parseSteps(t, env, "FILTER d > 1; { f = FILTER g BY x > 0; GENERATE a .. b, f; }"), parseSchema(t, env, "a, b, c, d, g:{(x)}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if fields, all := steps.Uses(); all || !slices.Equal(fields, []int{0, 1, 3, 4}) || !slices.Equal(resolved, []int{3, 4}) {
-		t.Errorf("uses %v %v, resolved %v", fields, all, resolved)
+	steps := parseSteps(t, env, "FILTER d > 1; { f = FILTER g BY x > 0; GENERATE a .. b, f; }")
+	if _, err := env.Steps(steps, parseSchema(t, env, "a, b, c, d, g:{(x)}")); err != nil || !slices.Equal(resolved, []int{3, 4}) {
+		t.Errorf("resolved %v, %v", resolved, err)
 	}
 }
 

@@ -58,6 +58,8 @@ type term struct {
 	constant *value.Value
 	// bag, if set, gives the items of a bag without building it. Until its fields have been demanded, eval is not usable.
 	bag *relation
+	// items, if set, is the quicker way to the items of a bag that a function makes.
+	items func(ctx *column.Context, f *frame) items
 	// plain says that the term is the field at position of its frame.
 	plain    bool
 	position int
