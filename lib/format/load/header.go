@@ -15,6 +15,11 @@ var newField = &column.Fault{
 	Many: "fields are not in the first file's header, and are left out",
 }
 
+var numericHeader = &column.Fault{
+	One:  "header holds only numbers (--no-header reads it as data, --skip 0 as names)",
+	Many: "headers hold only numbers (--no-header reads them as data, --skip 0 as names)",
+}
+
 // readHeader returns the fields that the first record names.
 func (l *loader) readHeader(in *input, head *csv.Records) ([]field, error) {
 	if head.Len() == 0 {
@@ -25,6 +30,9 @@ func (l *loader) readHeader(in *input, head *csv.Records) ([]field, error) {
 		return nil, fmt.Errorf("%s: %s looks like a title, not a header, as line %d fills more fields (%d). "+
 			"Use --skip %d to start there, or --skip 0 to take it as it is",
 			title, excerptOfLine(in.text()[head.Offsets[0]:]), header.Line, filled(head.Record(row)), header.Line-1)
+	}
+	if !l.skipGiven && !l.schema.Known() && !slices.ContainsFunc(head.Record(0), func(cell string) bool { return !looksNumeric(cell) }) {
+		in.notice(numericHeader, int(head.Offsets[0]), excerptOfLine(in.text()[head.Offsets[0]:]))
 	}
 	// A delimiter at the end of every line makes no field.
 	width := 1

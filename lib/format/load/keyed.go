@@ -17,6 +17,8 @@ import (
 const (
 	// keySampleBytes is how much of the input is searched for keys when --as names none.
 	keySampleBytes = 4 << 20
+	// enoughKeys ends that search where the keys are data, such as ids.
+	enoughKeys = 2000
 	// maxCells bounds the memory of a batch whose rows each have few of many keys.
 	maxCells, manyKeys = 256 << 10, 16
 )
@@ -132,7 +134,7 @@ func (k *keyed) keysIn(text string) (keys []string) {
 	var arena value.Arena
 	var members []jsonl.Member
 	seen := map[string]bool{}
-	for text != "" {
+	for text != "" && len(keys) < enoughKeys {
 		var line string
 		var ok bool
 		line, text = cutLine(text)
@@ -204,6 +206,9 @@ func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 // parse fills the cells from a line of no known shape, and reports whether it fits the format.
 func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset int, line string, cells []string) (fits bool) {
 	if w.members, fits = k.members(w.members[:0], &ctx.Arena, line); !fits {
+		if k.json && value.TooDeep(line) {
+			ctx.Fail(fmt.Errorf("%s: the JSON nests more than %d levels deep", b.Place(offset), value.MaxDepth))
+		}
 		return false
 	}
 	complete := true
