@@ -49,12 +49,12 @@ type Storage struct {
 	// MultiStorage's options.
 	KeyFields  []int
 	RemoveKeys bool
-	suffix     string
 
 	// Pattern is a regex loader's regular expression, or XMLLoader's tag.
 	Pattern string
 
-	given schema.Schema // JsonLoader's argument
+	given  schema.Schema // JsonLoader's argument
+	suffix string        // of the part files, where that does not follow from the location
 }
 
 type classInfo struct {
@@ -156,7 +156,7 @@ func (s *Storage) StoresNatively(location string) bool {
 func (s *Storage) PartSuffix(location string) string {
 	location = strings.TrimRight(location, "/")
 	switch {
-	case s.Class != PigStorage && s.Class != CSVExcelStorage:
+	case s.suffix != "" || !s.compresses():
 		return s.suffix
 	case strings.HasSuffix(location, ".gz"):
 		return ".gz"
@@ -164,6 +164,26 @@ func (s *Storage) PartSuffix(location string) string {
 		return ".bz2"
 	}
 	return ""
+}
+
+func (s *Storage) compresses() bool { return s.Class == PigStorage || s.Class == CSVExcelStorage }
+
+// Configure applies a script's properties: output.compression.enabled and output.compression.codec.
+func (s *Storage) Configure(properties map[string]string) error {
+	if properties["output.compression.enabled"] != "true" || !s.compresses() {
+		return nil
+	}
+	switch codec := properties["output.compression.codec"]; strings.TrimPrefix(codec, "org.apache.hadoop.io.compress.") {
+	case "GzipCodec":
+		s.suffix = ".gz"
+	case "BZip2Codec":
+		s.suffix = ".bz2"
+	case "ZStandardCodec":
+		s.suffix = ".zst"
+	default:
+		return fmt.Errorf("output.compression.codec is '%s', but must be Hadoop's GzipCodec, BZip2Codec or ZStandardCodec", codec)
+	}
+	return nil
 }
 
 // Check reports why a relation of the given schema can't be stored.

@@ -73,6 +73,19 @@ func TestSideSchemaComesBack(t *testing.T) {
 	}
 }
 
+func TestPartSuffix(t *testing.T) {
+	storer, _ := Storer("", nil)
+	if !storer.StoresNatively("out") || storer.PartSuffix("out.bz/") != ".bz2" {
+		t.Error("the location does not choose the compression")
+	}
+	err := storer.Configure(map[string]string{
+		"output.compression.enabled": "true", "output.compression.codec": "org.apache.hadoop.io.compress.GzipCodec",
+	})
+	if err != nil || storer.StoresNatively("out") || storer.PartSuffix("out.bz") != ".gz" {
+		t.Error("the properties do not choose the compression:", err)
+	}
+}
+
 func TestDeclared(t *testing.T) {
 	own := parse(t, "a:int, b:int, t:(x:long)")
 	if got, err := Declared(parse(t, "p, q:double, r:(y)"), own); err != nil || got.String() != "{p: int,q: double,r: (y: long)}" {

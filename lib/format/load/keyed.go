@@ -181,7 +181,8 @@ func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 	if w.memos = w.memos[:0]; k.json {
 		w.shapes.Start(b.text)
 	}
-	for row, offset, next := 0, 0, 0; offset < len(b.text); row, offset = row+1, next {
+	var next int
+	for row, offset := 0, 0; offset < len(b.text); row, offset = row+1, next {
 		records.Fields = append(records.Fields, make([]string, width)...)
 		cells := records.Fields[len(records.Fields)-width:]
 		if next = w.shapes.Match(row, cells); next == 0 {

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/command"
+	"pigpipe/lib/draft"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/stream"
 	"pigpipe/lib/value"
@@ -53,6 +55,7 @@ type job struct {
 	in     *command.Input
 	out    *command.Output
 	schema schema.Schema
+	live   bool // somebody may be waiting for each row
 }
 
 func run(c *command.Call) error {
@@ -72,9 +75,10 @@ func run(c *command.Call) error {
 		return j.runUsing()
 	}
 	if path := c.String("output"); path != "" && path != "-" {
-		return replaceFile(path, j.into(path, func() error { return j.write(format, false) }))
+		return draft.Replace(path, j.into(path, func() error { return j.write(format) }))
 	}
-	return j.write(format, j.in.Size < 0)
+	j.live = j.in.Size < 0
+	return j.write(format)
 }
 
 // formatOf returns "" where --typed or --store has chosen one of the forms that every command writes.
@@ -107,8 +111,8 @@ func (j *job) into(path string, write func() error) func(io.Writer) error {
 	}
 }
 
-// write writes the input in a format. live says that rows must not be held back for long.
-func (j *job) write(format string, live bool) error {
+// write writes the input in a format.
+func (j *job) write(format string) error {
 	var names []value.Value
 	if !j.Bool("no-header") {
 		names = labels(j.schema)
@@ -132,11 +136,11 @@ func (j *job) write(format string, live bool) error {
 	case "jsonl":
 		j.encodeWith(jsonRows(j.schema, false))
 	case "table":
-		return j.writePages(tablePainter(), names, false, live)
+		return j.writePages(tablePainter(), names, false, rowPatience)
 	case "markdown":
-		return j.writePages(markdownPainter(j.Bool("no-header")), names, true, live)
+		return j.writePages(markdownPainter(j.Bool("no-header")), names, true, rowPatience)
 	case "bars":
-		return j.writePages(barsPainter(terminalWidth()), nil, false, live)
+		return j.writePages(barsPainter(terminalWidth()), nil, false, chartPatience)
 	}
 	if len(header) > 0 {
 		if _, err := j.Pool.Sink.Write(header); err != nil {
@@ -164,8 +168,11 @@ func (j *job) encodeWith(encode rowEncoder) {
 	}
 }
 
-func (j *job) writePages(paint painter, names []value.Value, markdown, live bool) error {
-	pages := newPager(j.Pool.Sink, paint, live)
+func (j *job) writePages(paint painter, names []value.Value, markdown bool, patience time.Duration) error {
+	if !j.live {
+		patience = 0
+	}
+	pages := newPager(j.Pool.Sink, paint, patience)
 	if names != nil {
 		pages.header.addRow(j.Pool.Workers[0].Context, names, markdown)
 	}

@@ -9,14 +9,15 @@ import (
 
 const (
 	pageBytes = 6 << 20
-	// patience is how long a row from a pipe waits for others to line up with.
-	patience = 60 * time.Millisecond
+	// A row from a pipe waits this long for others to line up with.
+	// A chart waits longer, since one that is cut in two has two scales.
+	rowPatience, chartPatience = 60 * time.Millisecond, 500 * time.Millisecond
 )
 
 // pager gathers rows into pages, so that lining them up takes bounded memory and time.
 type pager struct {
-	paint painter
-	live  bool
+	paint    painter
+	patience time.Duration // 0 waits for a full page
 
 	mu           sync.Mutex
 	out          *bufio.Writer
@@ -25,8 +26,8 @@ type pager struct {
 	err          error
 }
 
-func newPager(out io.Writer, paint painter, live bool) *pager {
-	return &pager{paint: paint, live: live, out: bufio.NewWriterSize(out, 64<<10)}
+func newPager(out io.Writer, paint painter, patience time.Duration) *pager {
+	return &pager{paint: paint, patience: patience, out: bufio.NewWriterSize(out, 64<<10)}
 }
 
 func (p *pager) add(rows *grid) error {
@@ -36,8 +37,8 @@ func (p *pager) add(rows *grid) error {
 	switch {
 	case p.page.bytes() >= pageBytes:
 		p.turnPage()
-	case p.live && p.timer == nil:
-		p.timer = time.AfterFunc(patience, func() { _ = p.flush() }) // the error stays for the next call
+	case p.patience > 0 && p.timer == nil:
+		p.timer = time.AfterFunc(p.patience, func() { _ = p.flush() }) // the error stays for the next call
 	}
 	return p.err
 }

@@ -47,6 +47,14 @@ func (j *job) runUsing() error {
 	}
 }
 
+func writeFile(path string, mode int, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(write(file), file.Close())
+}
+
 func (j *job) writeAs(storage *format.Storage) error {
 	switch storage.Class {
 	case format.JSONStorage:
