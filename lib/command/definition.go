@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"pigpipe/lib/process"
 	"pigpipe/lib/syntax"
 )
 
@@ -55,6 +56,9 @@ func (d *Definition) Main() int {
 	call := &Call{}
 	err := d.run(call, os.Args[1:])
 	call.progress.stop()
+	if interrupted, ok := errors.AsType[*process.Interrupted](err); ok {
+		return process.EndBy(interrupted.Signal) // quietly, as a command with no child to stop does
+	}
 	prefix := d.Name + ": "
 	if call.Context != nil && call.String("line") != "" {
 		prefix += call.String("line") + ": "

@@ -48,7 +48,7 @@ func parseProperties(text string, properties map[string]string) {
 		key, setting := entry, ""
 		if end := strings.IndexAny(entry, "=: \t"); end >= 0 {
 			key, setting = entry[:end], strings.TrimSpace(entry[end:])
-			if setting[0] == '=' || setting[0] == ':' {
+			if strings.IndexAny(setting, "=:") == 0 {
 				setting = strings.TrimSpace(setting[1:])
 			}
 		}

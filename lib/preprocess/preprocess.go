@@ -5,6 +5,7 @@ package preprocess
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 
 	"pigpipe/lib/syntax"
@@ -111,8 +112,10 @@ func (p *Preprocessor) importFile(statement *syntax.Import, visit func(syntax.St
 		defer delete(p.imported, statement.Path)
 	}
 	source, err := p.host.ReadImport(statement.Path)
-	if err != nil {
-		return syntax.Errorf(statement.Pos, "can't import: %v", err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return syntax.Errorf(statement.Pos, "can't import %v", err)
+	} else if err != nil {
+		return err
 	}
 	statements, err := p.Read(source)
 	if err != nil {

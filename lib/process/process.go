@@ -60,9 +60,12 @@ func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 func stop(root int, s syscall.Signal, done <-chan error) {
 	tree := freeze(root)
 	send(tree, s)
-	send(tree, syscall.SIGCONT)
-
+	// With a head start, bash is on its way out before its stages end, and does not report them as "Terminated".
 	others := tree[1:]
+	send(tree[:1], syscall.SIGCONT)
+	time.Sleep(50 * time.Millisecond)
+	send(others, syscall.SIGCONT)
+
 	for deadline := time.Now().Add(grace); len(others) > 0 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 		living := parents()

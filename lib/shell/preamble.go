@@ -11,7 +11,7 @@ const cleanUp = `
 scratch=()
 clean_up() {
   trap '' HUP INT TERM
-  if kill %1 2>/dev/null; then wait; fi
+  if kill %1; then wait; fi 2>/dev/null
   if ((${#scratch[@]})); then rm -rf -- "${scratch[@]}"; fi
 }
 trap clean_up EXIT
