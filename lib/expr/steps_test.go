@@ -61,7 +61,7 @@ func TestCommandRules(t *testing.T) {
 		{"", `GENERATE $0 == 7, $0 == "7", $0 == $1, $0 + 0 == $1, $0 < $1`, "007|7;10|9", "true|false|false|true|true;false|false|false|false|false"},
 		{"city", `GENERATE city != "Oslo", city == "", city IS NULL`, ";Oslo", "true|true|true;false|false|false"},
 		{"", `GENERATE ($0 IS NULL ? 0 : $0), ($0 > 1 ? $0 : "low")`, "007;;1", "007|007;0|;1|low"},
-		{"", "GENERATE FLATTEN(TOKENIZE($0)), COUNT(TOKENIZE($0)), CONCAT(*)", "a b|c;d", "a|2|a bc;b|2|a bc;d|1|d"},
+		{"", "GENERATE FLATTEN(TOKENIZE($0)), COUNT(TOKENIZE($0)), CONCAT(*)", "a b|c;d|e|f", "a|2|a bc;b|2|a bc;d|1|def"},
 		{"", "{ r = RANDOM(); GENERATE r, r, FLATTEN({(1),(2)}); }; GENERATE $0 == $1", "a", "true;true"},
 		{"", "FILTER $0 >= $least", "10;2", "10"},
 		{"", "GENERATE NF, $NF, $(NF-1), $LINE", "a|b|c;d", "3|c|b|a\tb\tc;1|d||d"},
