@@ -219,6 +219,26 @@ func FuzzPattern(f *testing.F) {
 	})
 }
 
+func TestLayoutAgreesWithTheGeneralParser(t *testing.T) {
+	for _, pattern := range []string{"dd/MMM/yyyy:HH:mm:ss Z", "yyyyMMdd", "yyyy-MM-dd'T'HH:mmZZ", "ddMMMyyyy", "dd.MM.yyyy年"} {
+		p := compiled(t, pattern)
+		rapid.Check(t, func(t *rapid.T) {
+			text := p.Append(nil, Time{rapid.Int64Range(0, 1e14).Draw(t, "millis"), -90 * Minute})
+			if _, ok := p.layout.parse(string(text), UTC); !ok {
+				t.Fatalf("%s missed the fast path", text)
+			}
+			at := rapid.IntRange(0, len(text)-1).Draw(t, "at")
+			for c := range 256 {
+				text[at] = byte(c)
+				fast, ok := p.layout.parse(string(text), UTC)
+				if general, _, generalOK := p.parseSteps(string(text), UTC); ok && (!generalOK || fast != general) {
+					t.Fatalf("%q gave %v, want %s", text, fast, show(general, generalOK))
+				}
+			}
+		})
+	}
+}
+
 func TestPrinterAgreesWithItsPattern(t *testing.T) {
 	berlin := zoned(t, "1970", "Europe/Berlin").Zone
 	rapid.Check(t, func(r *rapid.T) {

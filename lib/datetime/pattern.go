@@ -14,6 +14,7 @@ type Pattern struct {
 	// template is what a pattern of fixed-width numbers prints, but for the pairs of digits at slots.
 	template string
 	slots    []slot
+	layout   *layout
 	// grain is the longest unit of time within which the text stays the same; 0 if fractions or the zone show.
 	grain int
 	// firstYear is the earliest year that two digits stand for.
@@ -34,6 +35,7 @@ type slot struct{ at, number int }
 
 const (
 	patternLetters = "GCYxweEyDMdaKhHkmsSzZ"
+	monthNames     = "JanFebMarAprMayJunJulAugSepOctNovDec"
 	slotLetters    = "CyMdHms"
 )
 
@@ -61,6 +63,7 @@ func CompilePattern(pattern string) (*Pattern, error) {
 		p.steps = append(p.steps, s)
 	}
 	p.makeTemplate()
+	p.layout = newLayout(p.steps)
 	return p, nil
 }
 

@@ -42,6 +42,15 @@ func (p *Pattern) ParseKeepingOffset(s string) (Time, bool) {
 }
 
 func (p *Pattern) parse(text string, zone Zone) (t Time, hasOffset, ok bool) {
+	if p.layout != nil {
+		if t, ok := p.layout.parse(text, zone); ok {
+			return t, p.layout.hasOffset, true
+		}
+	}
+	return p.parseSteps(text, zone)
+}
+
+func (p *Pattern) parseSteps(text string, zone Zone) (t Time, hasOffset, ok bool) {
 	r := reading{zone: zone}
 	for i := range p.steps {
 		s := &p.steps[i]
@@ -92,7 +101,7 @@ func (s *step) cutText(r *reading, text string) (rest string, ok bool) {
 	case 0:
 		return cutFold(text, s.literal)
 	case 'M':
-		n, rest = cutName(text, "JanFebMarAprMayJunJulAugSepOctNovDec", 3)
+		n, rest = cutName(text, monthNames, 3)
 		if after, whole := cutFold(rest, monthName(max(n, 1))[3:]); whole {
 			rest = after
 		}
