@@ -113,6 +113,9 @@ func (c checker) cube() error {
 }
 
 func (c checker) join() error {
+	if len(c.Inputs) < 2 {
+		return syntax.Errorf(c.Pos, "%s needs two or more inputs", c.op)
+	}
 	if c.op == opJoin {
 		if _, err := c.commonKeys(); err != nil {
 			return err

@@ -31,6 +31,8 @@ func (r *Relation) addOperator(c *Command) {
 		r.addKeys(c)
 	case opCross:
 		c.option("alias", r.aliases...)
+	case opDistinct:
+		c.flag("unordered", r.unordered)
 	case opUnion:
 		c.flag("onschema", r.onSchema)
 	case opOrder:

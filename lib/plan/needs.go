@@ -31,15 +31,18 @@ func (n needs) merge(other needs) {
 	}
 }
 
-// list returns the needed fields, and at least one: with none, a schema would be unknown.
+// addAny makes sure that some field is needed: with none, a schema would be unknown.
+func (n needs) addAny() {
+	if !slices.Contains(n, true) {
+		n.add(0)
+	}
+}
+
 func (n needs) list() (fields []int) {
 	for i, needed := range n {
 		if needed {
 			fields = append(fields, i)
 		}
-	}
-	if len(fields) == 0 && len(n) > 0 {
-		return []int{0}
 	}
 	return fields
 }
@@ -73,22 +76,16 @@ func (p *pruner) inputNeeds(r *Relation, wanted needs) []needs {
 		default:
 			need.merge(wanted)
 		}
+		need.addAny()
 	}
 	return inputs
 }
 
 // addBagNeeds marks the fields that the steps after a GROUP read from the bag of one input.
 func (p *pruner) addBagNeeds(group *Relation, input int, need needs) {
-	var steps []syntax.Step
-	for r := p.onlyStep[group]; r != nil; r = p.onlyStep[r] {
-		if r.step == nil {
-			continue
-		}
-		steps = append(steps, r.step)
-		addMentioned(r.step, group.Inputs[input].Schema, need, p.fields)
-		if _, generates := r.step.(*syntax.Generate); generates {
-			break
-		}
+	steps := p.stepsOverBags(group)
+	for _, step := range steps {
+		addMentioned(step, group.Inputs[input].Schema, need, p.fields)
 	}
 	split, err := p.boundEnv().SplitGroup(steps, group.Schema, nil)
 	if err != nil {

@@ -14,6 +14,7 @@ const (
 	ruleRepeat = "RepeatCheapInput"
 	ruleFilter = "PushUpFilter"
 	ruleLimit  = "LimitOptimizer"
+	ruleOrder  = "WaiveOrder"
 	rulePrune  = "ColumnMapKeyPrune"
 	ruleFold   = "MergeForEach"
 )
@@ -27,8 +28,10 @@ type optimiser struct {
 	// cheap remembers the answers of isCheap.
 	cheap map[*Relation]bool
 	// uses counts the outputs and relations that read each relation. A scalar counts twice, since it needs a file.
-	uses  map[*Relation]int
-	notes []string
+	uses map[*Relation]int
+	// onlyStep is the FILTER or FOREACH that is a relation's only reader.
+	onlyStep map[*Relation]*Relation
+	notes    []string
 }
 
 func (s *Session) optimise(outputs []*Output) *optimiser {
@@ -40,7 +43,7 @@ func (s *Session) optimise(outputs []*Output) *optimiser {
 	for _, rule := range []struct {
 		name  string
 		apply func()
-	}{{ruleFilter, o.pushFilters}, {ruleLimit, o.pushLimits}, {rulePrune, o.prune}} {
+	}{{ruleFilter, o.pushFilters}, {ruleLimit, o.pushLimits}, {ruleOrder, o.waiveOrder}, {rulePrune, o.prune}} {
 		if o.enabled(rule.name) {
 			rule.apply()
 			o.countUses()
@@ -108,7 +111,7 @@ func isGathered(r *Relation) bool {
 }
 
 func (o *optimiser) countUses() {
-	o.uses = map[*Relation]int{}
+	o.uses, o.onlyStep = map[*Relation]int{}, map[*Relation]*Relation{}
 	for _, root := range o.roots {
 		o.uses[root]++
 	}
@@ -120,6 +123,24 @@ func (o *optimiser) countUses() {
 			o.uses[scalar] += 2
 		}
 	}
+	for r := range o.uses {
+		if r.isStep() && !o.shared(r.Inputs[0]) {
+			o.onlyStep[r.Inputs[0]] = r
+		}
+	}
+}
+
+// stepsOverBags returns the steps that follow a GROUP alone, up to the first GENERATE.
+func (o *optimiser) stepsOverBags(group *Relation) (steps []syntax.Step) {
+	for r := o.onlyStep[group]; r != nil; r = o.onlyStep[r] {
+		if r.step != nil {
+			steps = append(steps, r.step)
+		}
+		if _, generates := r.step.(*syntax.Generate); generates {
+			break
+		}
+	}
+	return steps
 }
 
 func (o *optimiser) shared(r *Relation) bool { return o.uses[r] > 1 }
@@ -184,31 +205,4 @@ func (o *optimiser) spellOut(r *Relation) {
 		}
 	}
 	r.step = spelled
-}
-
-// pushLimits lets an ORDER keep only the rows that a LIMIT after it wants.
-func (o *optimiser) pushLimits() {
-	for _, r := range sorted(o.roots) {
-		if r.op != opLimit || r.limit == 0 {
-			continue
-		}
-		order := r.Inputs[0]
-		for !o.shared(order) && order.isStep() && rowForRow(order.step) {
-			order = order.Inputs[0]
-		}
-		if order.op != opOrder || o.shared(order) {
-			continue
-		}
-		if order.limit == 0 || r.limit < order.limit {
-			order.limit = r.limit
-		}
-		r.op, r.argument = opFilter, nil
-		o.note(ruleLimit, "%s keeps only the first %d rows while it sorts", order.Alias, r.limit)
-	}
-}
-
-// rowForRow reports whether a step gives exactly one row for each.
-func rowForRow(step syntax.Step) bool {
-	g, ok := step.(*syntax.Generate)
-	return step == nil || ok && !slices.ContainsFunc(g.Items, func(item *syntax.Item) bool { return item.Flatten })
 }

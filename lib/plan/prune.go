@@ -15,20 +15,15 @@ type pruner struct {
 	// wanted is what all readers together need of a relation, and reads what it needs of each input.
 	wanted map[*Relation]needs
 	reads  map[*Relation][]needs
-	// onlyStep is the FILTER or FOREACH that is a relation's only reader.
-	onlyStep map[*Relation]*Relation
 	// kept has the former position of each field that a relation still has.
 	kept map[*Relation][]int
 }
 
 func (o *optimiser) prune() {
-	p := &pruner{o, map[*Relation]needs{}, map[*Relation][]needs{}, map[*Relation]*Relation{}, map[*Relation][]int{}}
+	p := &pruner{o, map[*Relation]needs{}, map[*Relation][]needs{}, map[*Relation][]int{}}
 	order := sorted(o.roots)
 	for _, r := range order {
 		p.wanted[r] = make(needs, len(r.Schema))
-		if r.isStep() && !o.shared(r.Inputs[0]) {
-			p.onlyStep[r.Inputs[0]] = r
-		}
 		for _, scalar := range r.Scalars {
 			p.wanted[scalar].addAll()
 		}
@@ -75,7 +70,6 @@ func (p *pruner) dropItems(r *Relation) {
 		return
 	}
 	g, wanted := *r.step.(*syntax.Generate), p.wanted[r]
-	wanted.add(wanted.list()[0])
 	items := g.Items
 	g.Items, p.kept[r] = nil, nil
 	start := 0
