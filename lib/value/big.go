@@ -81,14 +81,6 @@ func divideDecimals(x, y *apd.Decimal) *apd.Decimal {
 
 func powerOfTen(n int64) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(n), nil) }
 
-// BigNegate returns minus a biginteger or a bigdecimal.
-func BigNegate(v Value) Value {
-	if v.Kind == schema.BigInteger {
-		return BigInteger(new(big.Int).Neg(v.BigInt()))
-	}
-	return decimal(new(apd.Decimal).Neg(v.Decimal()))
-}
-
 // decimal boxes a new result. Java has no negative zero.
 func decimal(d *apd.Decimal) Value {
 	d.Negative = d.Negative && !d.IsZero()
