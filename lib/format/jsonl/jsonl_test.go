@@ -100,7 +100,7 @@ func TestShapes(t *testing.T) {
 	if n := checkShapes(t, fmt.Sprintf(line+line+line, "1", `"x"`, "[1]", "20.5", `""`, "null", "-3", `"}"`, "{}")); n != 2 {
 		t.Errorf("%d lines matched, want 2", n)
 	}
-	values := rapid.OneOf(rapid.StringMatching(`[0-9.]{0,9}|[1./:e\xff-]{1,3}`),
+	values := rapid.OneOf(rapid.StringMatching(`[0-9.]{0,9}|[0-9]{14,17}[.x]?|[1./:e\xff-]{1,3}`),
 		rapid.SampledFrom([]string{`"s"`, `""`, `"\\"`, `"\""`, `"`, `true`, `{"c":1}`, `["c","d"]`, `[1`, `1,"c":2`}))
 	rapid.Check(t, func(t *rapid.T) {
 		text := fmt.Sprintf(line, "1", "2", `"3"`)

@@ -1,7 +1,6 @@
 package jsonl
 
 import (
-	"encoding/binary"
 	"strings"
 	"unsafe"
 
@@ -38,8 +37,8 @@ func (s spot) in(marks []int32) int { return int(marks[s.mark] + s.shift) }
 
 // stretch is up to reach bytes that must stand at a spot.
 type stretch struct {
-	spot
-	low, high, lowMask, highMask uint64
+	at          spot
+	bytes, mask [reach]byte
 }
 
 // gap is where a value stands.
@@ -48,7 +47,7 @@ type gap struct {
 	cell     int
 }
 
-// reach is how many bytes Match reads at a spot.
+// reach is how many bytes check reads at a spot.
 const reach = 16
 
 // Start begins a block. Shapes that were learned before stay.
@@ -74,21 +73,20 @@ func (s *Shapes) line(row int) (marks []int32, start int) {
 	return marks[1:], int(marks[0]) + 1
 }
 
-func wordAt(text string, at int) uint64 {
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
-}
-
 // Match puts the JSON text of a line's values into their cells, and returns where the next line starts.
 // It returns 0 if the line has no known shape.
 func (s *Shapes) Match(row int, cells []string) (next int) {
 	marks, start := s.line(row)
 	known, text := &s.known[len(marks)%len(s.known)], s.text
-	if len(marks) == 0 || known.marks != len(marks) || known.start.in(marks) != start || !hasFixedText(text, marks, known.fixed) {
+	if len(marks) == 0 || known.marks != len(marks) || known.start.in(marks) != start {
 		return 0
 	}
-	for i := range known.bare {
-		from, to := known.bare[i].from.in(marks), known.bare[i].to.in(marks)
-		if from >= to || !isShortNumber(wordAt(text, from), to-from) && !isValue(text[from:to]) {
+	numbers := check(text, marks, known)
+	if numbers < 0 {
+		return 0
+	}
+	for _, g := range known.bare[numbers:] {
+		if from, to := g.from.in(marks), g.to.in(marks); from >= to || !isValue(text[from:to]) {
 			return 0
 		}
 	}
@@ -97,29 +95,6 @@ func (s *Shapes) Match(row int, cells []string) (next int) {
 		cells[g.cell] = text[g.from.in(marks):g.to.in(marks)]
 	}
 	return int(marks[len(marks)-1]) + 1
-}
-
-func hasFixedText(text string, marks []int32, fixed []stretch) bool {
-	var differences uint64
-	for i := range fixed {
-		f := &fixed[i]
-		at := f.in(marks)
-		if uint(at) > uint(len(text)-reach) {
-			return false
-		}
-		differences |= (wordAt(text, at)^f.low)&f.lowMask | (wordAt(text, at+8)^f.high)&f.highMask
-	}
-	return differences == 0
-}
-
-// isShortNumber reports whether the first n bytes of word are digits, with at most one point among them.
-func isShortNumber(word uint64, n int) bool {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	used := uint64(highs) >> (uint(64-8*n) & 63)
-	digits := word ^ ones*'0'
-	others := (digits&^highs + ones*(0x80-10) | digits) & used
-	// Whatever is no digit must be a single point, and at neither end.
-	return uint(n-1) < 8 && others&(others-1)|others&^(used>>8&^0x80)|(word^ones*'.')&(others>>7*0xff) == 0
 }
 
 func isValue(text string) bool {
@@ -168,12 +143,11 @@ func (s *Shapes) Learn(row int, members []Member, cellOf func(member int) int) {
 
 func (s *shape) require(text string, at spot) {
 	for ; text != ""; at.shift += reach {
-		var bytes, mask [reach]byte
-		for i := range copy(bytes[:], text) {
-			mask[i] = 0xff
+		fixed := stretch{at: at}
+		for i := range copy(fixed.bytes[:], text) {
+			fixed.mask[i] = 0xff
 		}
-		word := binary.LittleEndian.Uint64
-		s.fixed = append(s.fixed, stretch{at, word(bytes[:]), word(bytes[8:]), word(mask[:]), word(mask[8:])})
+		s.fixed = append(s.fixed, fixed)
 		text = text[min(len(text), reach):]
 	}
 }
