@@ -1,12 +1,16 @@
 export CGO_ENABLED = 0
 
-.PHONY: all test lint clean
+.PHONY: all test test-differential lint clean
 
 all:
 	go build -tags urfave_cli_no_docs -o bin/ ./cmd/...
 
 test: all
 	go test ./...
+
+# Compares pig with Apache Pig on random scripts. Needs Maven and JDK 17.
+test-differential: all
+	oracle=$$(test/oracle/install) && go run ./test/differential -oracle "$$oracle" $(DIFFERENTIAL)
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -25,7 +25,7 @@ func (c *Case) Check(got Results, stderr string) error {
 	if panicTrace.MatchString(stderr) {
 		return errors.New("panic:\n" + stderr)
 	}
-	if c.Want.failed() && got.failed() {
+	if c.Want.Failed() && got.Failed() {
 		if word := c.Options["mentions"]; !strings.Contains(strings.ToLower(stderr), strings.ToLower(word)) {
 			return fmt.Errorf("the error does not mention %q:\n%s", word, stderr)
 		}

@@ -21,7 +21,8 @@ type Case struct {
 // A failed run has the single key "fails".
 type Results map[string]string
 
-func (r Results) failed() bool {
+// Failed reports whether the run ended with an error.
+func (r Results) Failed() bool {
 	_, failed := r["fails"]
 	return failed
 }

@@ -25,10 +25,8 @@ const timeLimit = time.Minute
 
 // Run writes the case's files into the empty folder dir, and runs command there with the case's arguments.
 func (c *Case) Run(dir string, command ...string) (got Results, stderr string, err error) {
-	for name, body := range c.Files {
-		if err := writeInput(filepath.Join(dir, name), body); err != nil {
-			return nil, "", err
-		}
+	if err := c.WriteFiles(dir); err != nil {
+		return nil, "", err
 	}
 	args, err := shell.Fields(cmp.Or(c.Options["args"], "script.pig"), nil)
 	if err != nil {
@@ -55,7 +53,17 @@ func (c *Case) Run(dir string, command ...string) (got Results, stderr string, e
 		return nil, "", err
 	}
 	got = Results{"stdout": out.String()}
-	return got, messages.String(), c.collect(dir, got)
+	return got, messages.String(), c.Collect(dir, got)
+}
+
+// WriteFiles writes the case's files into dir.
+func (c *Case) WriteFiles(dir string) error {
+	for name, body := range c.Files {
+		if err := writeInput(filepath.Join(dir, name), body); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func writeInput(path, body string) error {
@@ -94,8 +102,8 @@ func compress(extension, body string) (data []byte, err error) {
 	return packed.Bytes(), err
 }
 
-// collect adds the visible files that the run wrote to got.
-func (c *Case) collect(dir string, got Results) error {
+// Collect adds the visible files that the run wrote to got.
+func (c *Case) Collect(dir string, got Results) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
