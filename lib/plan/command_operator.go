@@ -93,7 +93,6 @@ func (r *Relation) addStream(c *Command) {
 	addStreamEnd(c, "output", r.stream.Output)
 	c.option("ship", r.stream.Ship...)
 	c.option("cache", r.stream.Cache...)
-	c.optionIfGiven("stderr", r.stream.Stderr)
 	c.Operands = append(c.Operands, Word{Text: r.stream.Command})
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ const loads = "a = LOAD 'a' AS (k, x:int, y:int); b = LOAD 'b' AS (k, v:int, w:i
 func add(s *Session, script string) error {
 	for parser := syntax.NewParser(&syntax.Source{Name: "s.pig", Text: script}); ; {
 		statement, err := parser.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil {

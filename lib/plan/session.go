@@ -33,8 +33,8 @@ type Session struct {
 	statements int
 	inlines    int
 	pending    []*Output
-	// stored has the latest STORE of each path, whose side files may not be written yet.
-	stored []*Output
+	// stored lists every STORE, a child's too, since its side files may not be written yet.
+	stored *[]*Output
 
 	defined  map[string]*syntax.Define
 	bindings *bindings
@@ -47,6 +47,7 @@ func NewSession(options Options) *Session {
 	return &Session{
 		options:  options,
 		aliases:  map[string]*Relation{},
+		stored:   new([]*Output),
 		defined:  map[string]*syntax.Define{},
 		bindings: newBindings(),
 		fields:   map[syntax.Expr]int{},
@@ -56,7 +57,7 @@ func NewSession(options Options) *Session {
 // Child returns a session for a script that exec runs: it has the same DEFINEs and folder, and no aliases.
 func (s *Session) Child() *Session {
 	child := NewSession(s.options)
-	child.Dir, child.defined, child.stored = s.Dir, maps.Clone(s.defined), slices.Clone(s.stored)
+	child.Dir, child.defined, child.stored = s.Dir, maps.Clone(s.defined), s.stored
 	return child
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -114,7 +115,7 @@ func (s *Session) load(r *Relation, n *syntax.Load) error {
 
 // ownSchema returns the schema that a loader gives, also to what an earlier STORE has yet to write.
 func (s *Session) ownSchema(loader *format.Storage, where string) (schema.Schema, error) {
-	for _, out := range slices.Backward(s.stored) {
+	for _, out := range slices.Backward(*s.stored) {
 		if !location.Same(out.Path, where) && !location.Same(out.Path, filepath.Dir(where)) {
 			continue
 		}
@@ -139,7 +140,7 @@ func (s *Session) store(n *syntax.Store, from Statement) error {
 	}
 	out := &Output{Statement: from, Relation: r, Path: n.Path, Using: s.storageSpec(n.Using)}
 	if out.storer, err = format.Storer(out.Using.Name, out.Using.Args); err == nil {
-		err = out.storer.Check(r.Schema)
+		err = errors.Join(out.storer.Configure(s.options.Properties), out.storer.Check(r.Schema))
 	}
 	if err != nil {
 		return syntax.Errorf(out.Using.Pos, "%v", err)
@@ -148,7 +149,7 @@ func (s *Session) store(n *syntax.Store, from Statement) error {
 		if err := s.placeFolder(out); err != nil {
 			return err
 		}
-		s.stored = append(s.stored, out)
+		*s.stored = append(*s.stored, out)
 	}
 	s.pending = append(s.pending, out)
 	return nil

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ func compile(t *testing.T, text string, options Options) string {
 	session := plan.NewSession(plan.Options{})
 	for parser := syntax.NewParser(&syntax.Source{Name: "s.pig", Text: text}); ; {
 		statement, err := parser.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err == nil {

@@ -27,7 +27,7 @@ func (p *parser) streamCommand() *StreamCommand {
 		case p.accept("CACHE"):
 			c.Cache = append(c.Cache, p.paths()...)
 		case p.accept("STDERR"):
-			c.Stderr = p.stderrFolder()
+			p.stderrClause()
 		default:
 			return c
 		}
@@ -52,16 +52,16 @@ func (p *parser) streamEnd(standard string) *StreamEnd {
 	return ends[0]
 }
 
-func (p *parser) stderrFolder() (folder string) {
+// stderrClause skips where Hadoop is to keep a command's messages. Here they go to standard error.
+func (p *parser) stderrClause() {
 	p.expect("(")
 	if p.atString() {
-		folder = p.text("a folder")
+		p.text("a folder")
 	}
 	if p.accept("LIMIT") {
 		p.wholeNumber()
 	}
 	p.expect(")")
-	return folder
 }
 
 func (p *parser) wholeNumber() {

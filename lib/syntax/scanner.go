@@ -30,10 +30,10 @@ type token struct {
 func scan(text string, offset int) token {
 	start := skipBlanks(text, offset)
 	rest := text[start:]
-	kind, size := symbol, 1
+	kind, size := symbol, 0
 	switch {
 	case rest == "":
-		kind, size = endOfText, 0
+		kind = endOfText
 	case identifierSize(rest) > 0:
 		kind, size = word, wordSize(rest)
 	case digitsSize(rest) > 0 || rest[0] == '.' && digitsSize(rest[1:]) > 0:

@@ -16,7 +16,7 @@ func summarise(text string) (lines []string) {
 		statement, err := parser.Next()
 		var fault *Error
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return lines
 		case errors.As(err, &fault) && fault.Incomplete:
 			lines = append(lines, "incomplete")

@@ -70,8 +70,6 @@ type StreamCommand struct {
 	Command       string
 	Input, Output *StreamEnd
 	Ship, Cache   []string
-	// Stderr is the folder of the STDERR clause.
-	Stderr string
 }
 
 // StreamEnd is an INPUT or OUTPUT clause. File is empty for stdin and stdout.
