@@ -83,7 +83,7 @@ func TestKeysAtTheEndOfAPage(t *testing.T) {
 		edge := value.View(pages[page-length:][:length])
 		keys, ids := []string{edge, strings.Clone(edge)}, make([]uint32, 2)
 		table.Insert(keys, ids)
-		if joined := Concat(&column.Context{}, keys, keys); ids[0] != ids[1] || joined[0] != joined[1] {
+		if joined := concat(&column.Context{}, keys, keys); ids[0] != ids[1] || joined[0] != joined[1] {
 			t.Errorf("%d bytes at a page's end differ from their copy", length)
 		}
 	}

@@ -31,11 +31,11 @@ func Keys(ctx *column.Context, types []schema.Type, columns []*column.Column) []
 	for i, c := range columns {
 		parts[i] = columnKeys(ctx, types[i].Kind, c)
 	}
-	return Concat(ctx, parts...)
+	return concat(ctx, parts...)
 }
 
-// Concat returns for each row one key that stands for its keys in all the parts.
-func Concat(ctx *column.Context, parts ...[]string) []string {
+// concat returns for each row one key that stands for its keys in all the parts.
+func concat(ctx *column.Context, parts ...[]string) []string {
 	size := headBytes
 	for _, part := range parts {
 		for _, s := range part {
@@ -71,17 +71,15 @@ func Concat(ctx *column.Context, parts ...[]string) []string {
 }
 
 func columnKeys(ctx *column.Context, declared schema.Kind, c *column.Column) []string {
-	text := isPlainText(declared, c.Kind)
-	if text && c.Nulls == nil && !needsEscape(c.Strs) {
+	asIs := isPlainText(declared, c.Kind) && !needsEscape(c.Strs)
+	if asIs && c.Nulls == nil {
 		return c.Strs
 	}
 	keys := ctx.Strs(c.N)
 	switch {
-	case text:
-		for i, s := range c.Strs {
-			keys[i] = textKey(ctx, s)
-		}
-	case c.Kind == schema.Any || declared.IsUntyped():
+	case asIs:
+		copy(keys, c.Strs)
+	case c.Kind == schema.Any || c.Kind.IsText() || declared.IsUntyped():
 		for i := range keys {
 			keys[i] = valueKey(ctx, declared, c.Value(i))
 		}
@@ -112,26 +110,23 @@ func isPlainText(declared, kind schema.Kind) bool {
 
 func needsEscape(texts []string) bool {
 	for _, text := range texts {
-		if text != "" && text[0] == escape {
+		if startsWithEscape(text) {
 			return true
 		}
 	}
 	return false
 }
 
-func textKey(ctx *column.Context, text string) string {
-	if text == "" || text[0] != escape {
-		return text
-	}
-	return ctx.Keep(append(append(ctx.Scratch(), escapedText...), text...))
-}
+func startsWithEscape(text string) bool { return text != "" && text[0] == escape }
 
 func valueKey(ctx *column.Context, declared schema.Kind, v value.Value) string {
 	switch {
 	case v.IsNull():
 		return nullKey
+	case isPlainText(declared, v.Kind) && startsWithEscape(v.Str()):
+		return ctx.Keep(append(append(ctx.Scratch(), escapedText...), v.Str()...))
 	case isPlainText(declared, v.Kind):
-		return textKey(ctx, v.Str())
+		return v.Str()
 	case declared == schema.Auto && (v.Kind == schema.Long || v.Kind == schema.Real):
 		return ctx.Keep(value.AppendPlain(ctx.Scratch(), v))
 	}

@@ -15,7 +15,7 @@ const (
 	MaxBytes = 16 << 30
 
 	// chunkKeys are looked up together: enough to hide the misses, and few enough to stay in the first cache.
-	chunkKeys   = 256
+	chunkKeys   = 512
 	bucketSlots = 4
 	minSlots    = 1 << 10
 	// Up to cachedSlots a table is kept sparse, as a collision then costs more than a miss.
@@ -39,8 +39,11 @@ func (t *Table) Len() int { return t.count }
 // Bytes returns the memory in use. Growing needs up to twice as much more for a moment.
 func (t *Table) Bytes() int { return 8 * (len(t.slots) + len(t.records)) }
 
-// Reset forgets every key, and keeps the memory.
+// Reset forgets every key. It keeps the memory, unless clearing that would cost far more than the keys did.
 func (t *Table) Reset() {
+	if t.count < len(t.slots)/cachedSlots*chunkKeys {
+		t.Free()
+	}
 	clear(t.slots)
 	t.records, t.count = t.records[:min(len(t.records), 1)], 0
 }
@@ -68,7 +71,7 @@ func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 	ids = ids[:len(probes)]
 	t.guess(probes, ids)
 	// The misses are set aside without a branch, because which keys are new cannot be predicted.
-	var missed [chunkKeys]uint8
+	var missed [chunkKeys]uint16
 	misses, records := 0, t.records
 	for i := range probes {
 		p, at := &probes[i], ids[i]
@@ -77,7 +80,7 @@ func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 		if p.length > headBytes && miss == 0 {
 			miss = bit(!records.endsLike(at, keys[p.row]))
 		}
-		missed[misses%chunkKeys] = uint8(i)
+		missed[misses%chunkKeys] = uint16(i)
 		misses += miss
 	}
 	for _, i := range missed[:misses] {
