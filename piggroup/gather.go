@@ -37,7 +37,7 @@ type keyed struct {
 func (k keyed) pick(ctx *column.Context, rows []int32) keyed {
 	return keyed{
 		k.Select(ctx, rows), gatherColumns(ctx, k.keys, rows),
-		pick(ctx, aggregate.Groups, k.groups, rows), pick(ctx, roomForPositions, k.positions, rows),
+		pick(ctx, aggregate.Groups, k.groups, rows), pick(ctx, column.Words[uint64], k.positions, rows),
 	}
 }
 
@@ -111,7 +111,6 @@ func (g *gatherer) add(w *stream.Worker, b *column.Batch, keys []*column.Column)
 		in.groups = t.number(w.Context, keys, b.N)
 	}
 	for i, c := range keys[:g.keys.kept] {
-		// A key is taken from the first input that has it.
 		t.accumulators[i].Add(w.Context, aggregate.Rows{Groups: in.groups, Arg: c, Positions: aggregate.Positions(w.Context, w.Positions(b.N), b.N)})
 	}
 	everyGroupShows := g.hashes

@@ -1,7 +1,6 @@
 package piggroup
 
 import (
-	"pigpipe/lib/aggregate"
 	"pigpipe/lib/column"
 	"pigpipe/lib/hash"
 	"pigpipe/lib/key"
@@ -44,7 +43,7 @@ func (s *sieve) sift(w *stream.Worker, keys []string, first uint64, pack func(ro
 	if err != nil || len(unknown) == 0 {
 		return fresh, err
 	}
-	prefixFree, positions := w.Strs(len(unknown)), aggregate.Positions(w.Context, 0, len(unknown))
+	prefixFree, positions := w.Strs(len(unknown)), column.Words[uint64](w.Context, len(unknown))
 	for i, row := range unknown {
 		prefixFree[i] = w.Keep(append(key.AppendUint(w.Scratch(), uint64(len(keys[row]))), keys[row]...))
 		positions[i] = first + uint64(row)
@@ -86,9 +85,7 @@ func readFirsts(pool *stream.Pool, sorter *spill.Sorter, each recordsFunc) error
 				return nil
 			}
 			carried = append(carried[:0], previous...)
-			return each(w, pick(w.Context, (*column.Context).Strs, b.Payloads, firsts), pick(w.Context, roomForPositions, b.Positions, firsts))
+			return each(w, pick(w.Context, (*column.Context).Strs, b.Payloads, firsts), pick(w.Context, column.Words[uint64], b.Positions, firsts))
 		})
 	})
 }
-
-func roomForPositions(ctx *column.Context, n int) []uint64 { return aggregate.Positions(ctx, 0, n) }

@@ -121,7 +121,7 @@ func (t *top) leads(ctx *column.Context, rows keyed) []uint64 {
 	if t.lead == nil {
 		return rows.positions
 	}
-	leads := roomForPositions(ctx, rows.N)
+	leads := column.Words[uint64](ctx, rows.N)
 	for i, key := range t.leadKeys(ctx, rows.Batch) {
 		leads[i] = binary.BigEndian.Uint64([]byte(key[:8]))
 	}

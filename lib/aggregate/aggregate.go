@@ -122,7 +122,7 @@ func Groups(ctx *column.Context, n int) []uint32 {
 
 // Positions returns n positions, from first on, in the context's memory.
 func Positions(ctx *column.Context, first uint64, n int) []uint64 {
-	positions := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(ctx.Ints(n)))), n)
+	positions := column.Words[uint64](ctx, n)
 	for i := range positions {
 		positions[i] = first + uint64(i)
 	}

@@ -94,7 +94,7 @@ const firstTextPlace = 0xfff8 << 48
 
 // roughPlaces returns for each value a number that is never lower than that of a lower value.
 func roughPlaces(ctx *column.Context, declared schema.Kind, c *column.Column) []uint64 {
-	places := Positions(ctx, 0, c.N)
+	places := column.Words[uint64](ctx, c.N)
 	if wholes := c.KnownWholes(); wholes != nil {
 		for i, n := range wholes {
 			places[i] = floatPlace(float64(n))

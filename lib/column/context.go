@@ -1,6 +1,10 @@
 package column
 
-import "pigpipe/lib/value"
+import (
+	"unsafe"
+
+	"pigpipe/lib/value"
+)
 
 // Context is one worker's memory and state. What it hands out lasts until Release.
 // The zero Context is ready for use.
@@ -37,6 +41,11 @@ type cacheEntry struct {
 
 // Ints returns n numbers, all of which the caller must set. Floats, Strs and Rows do likewise.
 func (ctx *Context) Ints(n int) []int64 { return ctx.ints.Take(n) }
+
+// Words returns n positions, references or other unsigned words to set.
+func Words[T ~uint64](ctx *Context, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(ctx.Ints(n)))), n)
+}
 
 // Floats returns n numbers to set.
 func (ctx *Context) Floats(n int) []float64 { return ctx.floats.Take(n) }
