@@ -1,11 +1,10 @@
 package aggregate
 
 import (
-	"fmt"
-
-	"github.com/cockroachdb/apd/v3"
+	"slices"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -16,14 +15,14 @@ const bigSumBytes = 256
 // bigTotal is SUM and AVG of bigintegers and bigdecimals, both kept as exact decimals.
 type bigTotal struct {
 	counter
-	sums    []apd.Decimal
+	sums    []*decimal.Decimal
 	result  schema.Kind
 	average bool
 }
 
 func (t *bigTotal) Grow(n int) {
 	t.counter.Grow(n)
-	t.sums = append(t.sums, make([]apd.Decimal, len(t.of)-len(t.sums))...)
+	t.sums = append(t.sums, slices.Repeat([]*decimal.Decimal{decimal.FromInt(0)}, len(t.of)-len(t.sums))...)
 }
 
 func (t *bigTotal) Add(ctx *column.Context, rows Rows) {
@@ -37,13 +36,11 @@ func (t *bigTotal) Add(ctx *column.Context, rows Rows) {
 
 func (t *bigTotal) add(ctx *column.Context, group uint32, v value.Value) {
 	v, _ = value.Cast(&ctx.Arena, v, schema.Of(schema.BigDecimal))
-	if _, err := apd.BaseContext.Add(&t.sums[group], &t.sums[group], v.Decimal()); err != nil {
-		ctx.Fail(fmt.Errorf("cannot sum big numbers: %w", err))
-	}
+	t.sums[group] = t.sums[group].Add(v.Decimal())
 }
 
 func (t *bigTotal) Export(dst []byte, group int) []byte {
-	return value.Pack(t.counter.Export(dst, group), value.BigDecimal(&t.sums[group]))
+	return value.Pack(t.counter.Export(dst, group), value.BigDecimal(t.sums[group]))
 }
 
 func (t *bigTotal) Import(ctx *column.Context, groups []uint32, states []string) {
@@ -60,30 +57,13 @@ func (t *bigTotal) Results(ctx *column.Context, start, end int) *column.Column {
 		if t.of[group] == 0 {
 			return value.Value{}
 		}
-		sum := new(apd.Decimal).Set(&t.sums[group])
+		sum := t.sums[group]
 		if t.average {
-			return value.BigDecimal(mean(ctx, sum, t.of[group]))
+			return value.BigDecimal(sum.Mean(t.of[group]))
 		}
 		v, _ := value.Cast(&ctx.Arena, value.BigDecimal(sum), schema.Of(t.result))
 		return v
 	})
-}
-
-// mean divides as Java does under DECIMAL128: to 34 digits, and if that is exact, at the sum's scale as far as possible.
-func mean(ctx *column.Context, sum *apd.Decimal, count int64) *apd.Decimal {
-	decimal128 := apd.BaseContext.WithPrecision(34)
-	decimal128.Rounding = apd.RoundHalfEven
-	quotient := new(apd.Decimal)
-	condition, err := decimal128.Quo(quotient, sum, apd.New(count, 0))
-	if err == nil && !condition.Inexact() && quotient.Exponent < sum.Exponent {
-		if quotient.Reduce(quotient); quotient.Exponent > sum.Exponent {
-			_, err = decimal128.Quantize(quotient, quotient, sum.Exponent)
-		}
-	}
-	if err != nil {
-		ctx.Fail(fmt.Errorf("cannot average big numbers: %w", err))
-	}
-	return quotient
 }
 
 func (t *bigTotal) Bytes() int { return len(t.sums) * bigSumBytes }

@@ -7,8 +7,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 
-	"github.com/cockroachdb/apd/v3"
-
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
@@ -111,7 +110,7 @@ func absBig(x value.Value) value.Value {
 	if x.Kind == schema.BigInteger {
 		return value.BigInteger(new(big.Int).Abs(x.BigInt()))
 	}
-	return value.BigDecimal(new(apd.Decimal).Abs(x.Decimal()))
+	return value.BigDecimal(&decimal.Decimal{Digits: new(big.Int).Abs(x.Decimal().Digits), Exponent: x.Decimal().Exponent})
 }
 
 func autoReal(f float64) autoNumber { return autoNumber{value.Fraction(schema.Real, f)} }

@@ -5,20 +5,14 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cockroachdb/apd/v3"
-
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
 
-// roundingModes stand in the order of Java's RoundingMode.
-var roundingModes = [...]apd.Rounder{
-	apd.RoundUp, apd.RoundDown, apd.RoundCeiling, apd.RoundFloor, apd.RoundHalfUp, apd.RoundHalfDown, apd.RoundHalfEven,
-}
-
 const (
-	halfEvenMode = 6
+	halfEvenMode = int32(decimal.HalfEven)
 	exactMode    = 7 // rounding must change nothing
 )
 
@@ -73,15 +67,7 @@ func roundShort(x float64, places, mode int32) (float64, bool) {
 	case (n+1)/unit <= size:
 		n++
 	}
-	var away bool
-	switch half := cmp.Compare(size, (n+0.5)/unit); mode {
-	case 0, 1:
-		away = mode == 0
-	case 2, 3:
-		away = (mode == 2) == (x > 0)
-	default:
-		away = half > 0 || half == 0 && (mode == 4 || mode == halfEvenMode && int64(n)%2 == 1)
-	}
+	away := decimal.Rounding(mode).AwayFromZero(x < 0, cmp.Compare(size, (n+0.5)/unit), int64(n)%2 == 1)
 	if away && n/unit != size {
 		n++
 	}
@@ -95,13 +81,6 @@ func roundDecimal(x float64, places, mode int32) float64 {
 	if exponent <= d.Exponent {
 		return x
 	}
-	var unit, rest apd.BigInt
-	unit.Exp(apd.NewBigInt(10), apd.NewBigInt(int64(exponent-d.Exponent)), nil)
-	d.Coeff.QuoRem(&d.Coeff, &unit, &rest)
-	if rest.Sign() != 0 && roundingModes[mode].ShouldAddOne(&d.Coeff, d.Negative, rest.Lsh(&rest, 1).Cmp(&unit)) {
-		d.Coeff.Add(&d.Coeff, apd.NewBigInt(1))
-	}
-	d.Exponent = exponent
-	rounded, _ := number.ParseDouble(d.String())
+	rounded, _ := number.ParseDouble(d.Round(exponent, decimal.Rounding(mode)).String())
 	return rounded
 }

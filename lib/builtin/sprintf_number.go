@@ -81,8 +81,8 @@ func (s *specifier) appendReal(dst []byte, v value.Value) []byte {
 	var d decimalDigits
 	switch {
 	case v.Kind == schema.BigDecimal:
-		negative = v.Decimal().Sign() < 0
-		d.digits = v.Decimal().Coeff.Append(nil, 10)
+		negative = v.Decimal().Digits.Sign() < 0
+		d.digits = new(big.Int).Abs(v.Decimal().Digits).Append(nil, 10)
 		d.point = len(d.digits) + int(v.Decimal().Exponent)
 	case math.IsNaN(f):
 		return append(dst, "NaN"...)

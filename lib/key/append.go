@@ -75,7 +75,7 @@ func Append(dst []byte, v value.Value) []byte {
 	case schema.BigInteger:
 		return appendBig(append(dst, tagBigInteger), v.BigInt().String())
 	case schema.BigDecimal:
-		return appendBig(append(dst, tagBigDecimal), v.Decimal().Text('E'))
+		return appendBig(append(dst, tagBigDecimal), v.Decimal().String())
 	case schema.Map:
 		return appendItems(append(dst, tagMap), v)
 	case schema.Tuple:

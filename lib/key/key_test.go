@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cockroachdb/apd/v3"
 	"pgregory.net/rapid"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/datetime"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -47,7 +47,7 @@ func drawValue(t *rapid.T, kind schema.Kind, depth int) value.Value {
 		n, _ := new(big.Int).SetString(rapid.StringMatching(`-?[019]{1,4}(0{130})?`).Draw(t, "biginteger"), 10)
 		return value.BigInteger(n)
 	case schema.BigDecimal:
-		return value.BigDecimal(apd.New(rapid.Int64().Draw(t, "coefficient"), rapid.Int32Range(-200, 200).Draw(t, "exponent")))
+		return value.BigDecimal(&decimal.Decimal{Digits: big.NewInt(rapid.Int64().Draw(t, "coefficient")), Exponent: rapid.Int32Range(-200, 200).Draw(t, "exponent")})
 	case schema.DateTime:
 		return value.DateTime(datetime.Time{Millis: rapid.Int64().Draw(t, "millis")})
 	case schema.Chararray:

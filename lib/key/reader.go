@@ -5,9 +5,8 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/cockroachdb/apd/v3"
-
 	"pigpipe/lib/datetime"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -63,7 +62,7 @@ func (r *reader) value(a *value.Arena, asText bool) value.Value {
 		return value.BigInteger(n.Mul(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(exponent), nil)))
 	case tagBigDecimal:
 		n, exponent := r.big()
-		return value.BigDecimal(apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(n), int32(exponent)))
+		return value.BigDecimal(&decimal.Decimal{Digits: n, Exponent: int32(exponent)})
 	case tagMap:
 		return value.Map(r.items(a))
 	case tagTuple:

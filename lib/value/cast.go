@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cockroachdb/apd/v3"
-
 	"pigpipe/lib/datetime"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 )
@@ -170,7 +169,7 @@ func parseAutoScalar(s string, to schema.Kind) (Value, bool) {
 	case to == schema.BigInteger || to == schema.BigDecimal:
 		v, ok := parseBigDecimal(strings.TrimSpace(s))
 		if ok && to == schema.BigInteger {
-			v = BigInteger(wholePart(v.Decimal()))
+			v = BigInteger(v.Decimal().Whole())
 		}
 		return v, ok
 	}
@@ -199,7 +198,7 @@ func castNumber(v Value, to schema.Kind) (Value, bool) {
 		return DateTime(datetime.Time{Millis: toLong(v), Zone: datetime.DefaultZone()}), true
 	case schema.BigInteger:
 		if v.Kind == schema.BigDecimal {
-			return BigInteger(wholePart(v.Decimal())), true
+			return BigInteger(v.Decimal().Whole()), true
 		}
 		return BigInteger(big.NewInt(toLong(v))), true
 	case schema.BigDecimal:
@@ -209,7 +208,7 @@ func castNumber(v Value, to schema.Kind) (Value, bool) {
 		case schema.Real, schema.BigInteger:
 			return parseBigDecimal(string(appendScalar(nil, v)))
 		}
-		return BigDecimal(apd.New(v.number, 0)), true
+		return BigDecimal(decimal.FromInt(v.number)), true
 	}
 	return Fraction(to, toFloat(v, 64)), true
 }
@@ -219,7 +218,7 @@ func isNonzero(v Value) bool {
 	case schema.BigInteger:
 		return v.BigInt().Sign() != 0
 	case schema.BigDecimal:
-		return !v.Decimal().IsZero()
+		return v.Decimal().Digits.Sign() != 0
 	}
 	return toFloat(v, 64) != 0
 }
@@ -231,7 +230,7 @@ func toLong(v Value) int64 {
 	case v.Kind == schema.BigInteger:
 		return lowBits(v.BigInt())
 	case v.Kind == schema.BigDecimal:
-		return lowBits(wholePart(v.Decimal()))
+		return lowBits(v.Decimal().Whole())
 	}
 	return v.number
 }

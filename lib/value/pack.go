@@ -4,8 +4,7 @@ import (
 	"encoding/binary"
 	"math/big"
 
-	"github.com/cockroachdb/apd/v3"
-
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 )
 
@@ -27,11 +26,7 @@ func Pack(dst []byte, v Value) []byte {
 	case v.Kind == schema.BigInteger:
 		return packBig(dst, v.BigInt(), 0)
 	case v.Kind == schema.BigDecimal:
-		coefficient := v.Decimal().Coeff.MathBigInt()
-		if v.Decimal().Negative {
-			coefficient.Neg(coefficient)
-		}
-		return packBig(dst, coefficient, v.Decimal().Exponent)
+		return packBig(dst, v.Decimal().Digits, v.Decimal().Exponent)
 	case v.Kind == schema.DateTime:
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(v.zone))
 	}
@@ -80,7 +75,7 @@ func unpackBig(kind schema.Kind, packed string) (Value, string) {
 	if kind == schema.BigInteger {
 		return BigInteger(n), rest[size:]
 	}
-	return BigDecimal(apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(n), exponent)), rest[size:]
+	return BigDecimal(&decimal.Decimal{Digits: n, Exponent: exponent}), rest[size:]
 }
 
 func unpackLength(packed string) (n int, rest string) {

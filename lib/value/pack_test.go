@@ -5,16 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cockroachdb/apd/v3"
-
 	"pigpipe/lib/datetime"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 )
 
 func TestPackKeepsEverything(t *testing.T) {
 	fields := []Value{
 		{}, Boolean(true), Int(-3), Long(1 << 60), Double(0.1), Fraction(schema.Real, 2.5), Chararray(""),
-		Text(schema.Auto, strings.Repeat("x", 300)), BigInteger(big.NewInt(-5)), BigDecimal(apd.New(-150, -2)),
+		Text(schema.Auto, strings.Repeat("x", 300)), BigInteger(big.NewInt(-5)), BigDecimal(&decimal.Decimal{Digits: big.NewInt(-150), Exponent: -2}),
 		DateTime(datetime.Time{Millis: -1, Zone: 3600}), Bag([]Value{Tuple(nil)}), Map([]Value{Chararray("k"), {}}),
 	}
 	got, rest := Unpack(&Arena{}, string(Pack(nil, Tuple(fields)))+"rest")

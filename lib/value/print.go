@@ -39,7 +39,7 @@ func appendScalar(dst []byte, v Value) []byte {
 	case schema.BigInteger:
 		return v.BigInt().Append(dst, 10)
 	case schema.BigDecimal:
-		return appendDecimal(dst, v.Decimal())
+		return append(dst, v.Decimal().String()...)
 	case schema.DateTime:
 		return v.Time().AppendISO(dst)
 	}

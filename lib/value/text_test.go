@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cockroachdb/apd/v3"
 	"pgregory.net/rapid"
 
 	"pigpipe/lib/datetime"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 )
 
@@ -65,7 +65,7 @@ func drawValue(t *rapid.T, declared contents, depth int) Value {
 	case schema.BigInteger:
 		return BigInteger(new(big.Int).Lsh(big.NewInt(n), uint(n&127)))
 	case schema.BigDecimal:
-		return BigDecimal(apd.New(n, rapid.Int32Range(-30, 30).Draw(t, "exponent")))
+		return BigDecimal(&decimal.Decimal{Digits: big.NewInt(n), Exponent: rapid.Int32Range(-30, 30).Draw(t, "exponent")})
 	case schema.DateTime:
 		zone, _ := datetime.ZoneNamed(rapid.SampledFrom([]string{"UTC", "-09:30", "Europe/London", "America/New_York"}).Draw(t, "zone"))
 		return DateTime(datetime.Time{Millis: n / 2, Zone: zone})

@@ -7,8 +7,7 @@ import (
 	"math/big"
 	"unsafe"
 
-	"github.com/cockroachdb/apd/v3"
-
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 )
 
@@ -60,8 +59,10 @@ func Chararray(s string) Value { return Text(schema.Chararray, s) }
 // BigInteger returns a biginteger. n must not change afterwards.
 func BigInteger(n *big.Int) Value { return Value{Kind: schema.BigInteger, data: unsafe.Pointer(n)} }
 
-// BigDecimal returns a bigdecimal. d must not change afterwards.
-func BigDecimal(d *apd.Decimal) Value { return Value{Kind: schema.BigDecimal, data: unsafe.Pointer(d)} }
+// BigDecimal returns a bigdecimal.
+func BigDecimal(d *decimal.Decimal) Value {
+	return Value{Kind: schema.BigDecimal, data: unsafe.Pointer(d)}
+}
 
 // Tuple returns a tuple of the given fields.
 func Tuple(fields []Value) Value { return nested(schema.Tuple, fields) }
@@ -92,7 +93,7 @@ func (v Value) Str() string { return unsafe.String((*byte)(v.data), v.number) }
 func (v Value) BigInt() *big.Int { return (*big.Int)(v.data) }
 
 // Decimal returns the number in a bigdecimal.
-func (v Value) Decimal() *apd.Decimal { return (*apd.Decimal)(v.data) }
+func (v Value) Decimal() *decimal.Decimal { return (*decimal.Decimal)(v.data) }
 
 // Items returns what a tuple, a bag or a map was made from, and nothing for other kinds.
 func (v Value) Items() []Value {
