@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: all test test-differential lint clean
+.PHONY: all bench test test-differential lint clean
 
 all:
 	go build -tags urfave_cli_no_docs -o bin/ ./cmd/...
@@ -11,6 +11,10 @@ test: all
 # Compares pig with Apache Pig on random scripts. Needs Maven and JDK 17.
 test-differential: all
 	oracle=$$(test/oracle/install) && go run ./test/differential -oracle "$$oracle" $(DIFFERENTIAL)
+
+# Times the commands beside their peers. docs/performance.md lists what BENCH may hold.
+bench: all
+	go run ./bench $(BENCH)
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"encoding/xml"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Whichever of the quick peers are installed take part, and so do both of our own forms.
+func TestEveryWorkloadRunsAndAgrees(t *testing.T) {
+	if _, err := os.Stat("../bin/pig"); err != nil {
+		t.Skip("run make first")
+	}
+	t.Setenv("PATH", os.Getenv("PATH"))
+	o := options{orders: 400, repeats: 1, seed: 7, data: t.TempDir(), bin: "../bin", python: "python3", skip: "duckdb,polars"}
+	if err := run(o, nil, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnswersAreCompared(t *testing.T) {
+	for _, c := range []struct {
+		ours    string
+		ordered bool
+		failure string
+	}{
+		{`printf 'b\t2\na\t1\n'`, false, ""},
+		{`printf 'a\t1\nb\t2\n' > output/part-0`, true, ""},
+		{`printf 'b\t2\na\t1\n'`, true, "are not the 2 rows of peer"},
+		{`printf 'a\t2\nb\t1\n'`, false, "are not the 2 rows of peer"},
+		{`false | cat`, false, "exit status 1"},
+		{`no-such-command`, false, "not installed"},
+	} {
+		r := runner{dir: t.TempDir(), repeats: 2, known: map[string]timing{}}
+		_, err := r.measure(workload{Ordered: c.ordered}, []contender{{"absent", "no-such-command"}, {"peer", `printf 'a\t1\nb\t2\n'`}, {oneLiner, c.ours}})
+		if (err == nil) != (c.failure == "") || err != nil && !strings.Contains(err.Error(), c.failure) {
+			t.Errorf("%s: got %v, want %q", c.ours, err, c.failure)
+		}
+	}
+}
+
+func TestDataFollowsTheSeed(t *testing.T) {
+	orders := func(seed uint64) string {
+		dir := t.TempDir()
+		if err := generate(dir, 100, seed); err != nil {
+			t.Fatal(err)
+		}
+		return read(t, filepath.Join(dir, "orders.tsv"))
+	}
+	if first := orders(1); first != orders(1) || first == orders(2) || strings.Count(first, "\n") != 100 {
+		t.Error("a seed must give its own 100 rows each time")
+	}
+}
+
+func TestPageKeepsItsText(t *testing.T) {
+	const ms = time.Millisecond
+	results := []result{
+		{workload{Name: "a"}, []timing{{"slow", 900 * ms, 600 * ms, answer{}}, {"quick", 800 * ms, 1600 * ms, answer{}}, {oneLiner, 100 * ms, 200 * ms, answer{}}}},
+		{workload{Name: "b"}, []timing{{"quick", 200 * ms, 300 * ms, answer{}}, {script, 100 * ms, 100 * ms, answer{}}, {apachePig, 10 * ms, ms, answer{}}}},
+		{workload{Name: "c", Small: true}, []timing{{"cat", ms, ms, answer{}}, {oneLiner, 2 * ms, 2 * ms, answer{}}}},
+	}
+	path := filepath.Join(t.TempDir(), "speed.md")
+	if err := os.WriteFile(path, []byte("before\n"+startMark+"stale\n"+endMark+"after\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if err := writePage(path, results, "A machine."); err != nil {
+		t.Fatal(err)
+	}
+	page := read(t, path)
+	for _, want := range []string{
+		"before\n" + startMark + "The geometric mean of 2 ratios is 4.00x in wall time and 3.00x in CPU time. The worst is 2.00x (b, script)",
+		"| a | 100 | **8.0x** (3.0x) | | | quick 800 | slow 900 |\n", "| quick 200 | Apache Pig 10 |\n", "| c | 2.0 | **0.5x**", endMark + "after\n",
+	} {
+		if !strings.Contains(page, want) || strings.Contains(page, "stale") {
+			t.Errorf("no %q in:\n%s", want, page)
+		}
+	}
+	var svg struct {
+		Dots []struct{} `xml:"circle"`
+	}
+	if err := xml.Unmarshal([]byte(read(t, strings.TrimSuffix(path, "md")+"svg")), &svg); err != nil || len(svg.Dots) != 2 {
+		t.Errorf("the chart has %d dots: %v", len(svg.Dots), err)
+	}
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}

@@ -1,0 +1,116 @@
+// Bench times pigpipe beside its peers on generated data, after checking that all give the same rows.
+// docs/performance.md describes the method.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+type options struct {
+	orders, repeats         int
+	seed                    uint64
+	data, bin, page         string
+	python, apachePig, skip string
+	keepPeers, print        bool
+}
+
+func main() {
+	var o options
+	flag.IntVar(&o.orders, "rows", 2_000_000, "rows of orders.tsv; the other inputs follow")
+	flag.Uint64Var(&o.seed, "seed", 1, "seed of the data")
+	flag.IntVar(&o.repeats, "repeats", 3, "runs of each command, whose median counts")
+	flag.StringVar(&o.data, "data", os.TempDir(), "`folder` under which the data is made and kept")
+	flag.StringVar(&o.bin, "bin", "bin", "`folder` of the commands to time")
+	flag.StringVar(&o.page, "page", "", "write the table into this Markdown `file`, and a chart beside it")
+	flag.StringVar(&o.python, "python", "python3", "`command` for a Python that has Polars")
+	flag.StringVar(&o.apachePig, "apache-pig", "", "also run each script once with this `command`, such as '/opt/pig/bin/pig -x local'")
+	flag.StringVar(&o.skip, "skip", "", "`tools` to leave out, such as mawk,script")
+	flag.BoolVar(&o.keepPeers, "keep-peers", false, "reuse the peers' times from earlier runs on this data")
+	flag.BoolVar(&o.print, "print", false, "print the commands, and run none")
+	flag.Usage = func() {
+		put(os.Stderr, "usage: bench [options] [workload...]\n")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if err := run(o, flag.Args(), os.Stdout); err != nil {
+		put(os.Stderr, "bench: %v\n", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options, names []string, out io.Writer) error {
+	if o.orders < 100 || o.repeats < 1 {
+		return errors.New("-rows must be at least 100, and -repeats at least 1")
+	}
+	workloads, err := chooseWorkloads(names)
+	if err != nil {
+		return err
+	}
+	if o.print {
+		for _, w := range workloads {
+			for _, c := range o.contenders(w) {
+				put(out, "# %s: %s\n%s\n", w.Name, c.tool, c.command)
+			}
+		}
+		return nil
+	}
+	r, err := o.prepare(out)
+	if err != nil {
+		return err
+	}
+	var results []result
+	var failures []error
+	put(out, "Times are wall (CPU) milliseconds. A ratio is the best peer's time over ours.\n")
+	for _, w := range workloads {
+		res, err := r.measure(w, o.contenders(w))
+		if err != nil {
+			put(out, "%-18s failed\n", w.Name)
+			failures = append(failures, err)
+			continue
+		}
+		put(out, "%s\n", res)
+		results = append(results, res)
+	}
+	setting := fmt.Sprintf("%s %d orders, seed %d, the median of %d runs.", describeMachine(o.python), o.orders, o.seed, o.repeats)
+	put(out, "%s\n%s\n", setting, summary(results))
+	known, err := json.Marshal(r.known)
+	failures = append(failures, err, os.WriteFile(filepath.Join(r.dir, peersFile), known, 0o644), os.RemoveAll(filepath.Join(r.dir, outputDir)))
+	if err := errors.Join(failures...); err != nil || o.page == "" {
+		return err
+	}
+	return writePage(o.page, results, setting)
+}
+
+const peersFile = "peers.json"
+
+func (o options) contenders(w workload) []contender {
+	return slices.DeleteFunc(w.contenders(o.python, o.apachePig), func(c contender) bool {
+		return slices.Contains(strings.Split(strings.ToLower(o.skip), ","), strings.ToLower(c.tool))
+	})
+}
+
+// prepare makes the data, and the environment that all commands get.
+func (o options) prepare(out io.Writer) (*runner, error) {
+	r := &runner{dir: filepath.Join(o.data, fmt.Sprintf("pigpipe-bench-%d-%d", o.orders, o.seed)), repeats: o.repeats, known: map[string]timing{}}
+	put(out, "The data is in %s.\n", r.dir)
+	bin, err := filepath.Abs(o.bin)
+	err = errors.Join(err, generate(r.dir, o.orders, o.seed),
+		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")), os.Setenv("LC_ALL", "C"), os.Setenv("TZ", "UTC"))
+	if err != nil || !o.keepPeers {
+		return r, err
+	}
+	known, err := os.ReadFile(filepath.Join(r.dir, peersFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return r, nil
+	}
+	return r, errors.Join(err, json.Unmarshal(known, &r.known))
+}
