@@ -1,6 +1,7 @@
 package test
 
 import (
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,6 +24,13 @@ func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "commands"})
 }
 
+func needPython(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("python3 is not installed")
+	}
+}
+
 func runCases(t *testing.T, folder string, command ...string) {
 	useCommands(t)
 	paths, err := filepath.Glob(folder + "/*/*.txtar")
@@ -33,7 +41,7 @@ func runCases(t *testing.T, folder string, command ...string) {
 		name := strings.TrimSuffix(strings.TrimPrefix(path, folder+"/"), ".txtar")
 		t.Run(name, func(t *testing.T) {
 			if strings.HasPrefix(name, "udf/") {
-				t.Skip("Python functions are not supported")
+				needPython(t)
 			}
 			t.Parallel()
 			c, err := casefile.Read(path)

@@ -114,7 +114,7 @@ func toBag(a *Args, items []value.Value) (value.Value, bool) {
 }
 
 func typeOfToBag(call *Call, form *Form) error {
-	fields, item := call.fields(), schema.Of(call.untyped())
+	fields, item := call.fields(), schema.Of(call.Untyped())
 	switch {
 	case len(fields) > 0 && !slices.ContainsFunc(fields, func(f schema.Field) bool { return !f.Equal(fields[0].Type) }):
 		item = fields[0].Type

@@ -28,8 +28,8 @@ type Call struct {
 	Settings *Settings
 }
 
-// untyped returns the kind of a field that has no declared type.
-func (c *Call) untyped() schema.Kind {
+// Untyped returns the kind of a field that has no declared type.
+func (c *Call) Untyped() schema.Kind {
 	if c.Settings.Pig {
 		return schema.Bytearray
 	}
@@ -68,14 +68,14 @@ func (f *Func) Bind(call Call) (*Bound, error) {
 	}
 	b := &Bound{Result: form.Result, Volatile: form.Volatile, Sequential: form.Sequential, name: f.Name, call: call, form: form}
 	if b.Result.Kind == schema.Any {
-		b.Result.Kind = call.untyped()
+		b.Result.Kind = call.Untyped()
 	}
 	for i, arg := range call.Args {
 		b.Params = append(b.Params, castTarget(arg.Type, form.param(i)))
 		if err := b.bindConstant(i); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
-		if arg.Kind == schema.Auto && becomesAuto(b.Result.Kind) {
+		if arg.Kind == schema.Auto && !form.KeepsType && becomesAuto(b.Result.Kind) {
 			b.Result.Kind = schema.Auto
 		}
 	}

@@ -20,6 +20,8 @@ type Form struct {
 	Volatile bool
 	// Sequential is for a function that must see the rows in input order.
 	Sequential bool
+	// KeepsType is for a result whose type the user declared, which an auto argument does not make auto.
+	KeepsType bool
 	// Refine, if set, fits a copy of the chosen form to the call: it may refuse the call,
 	// change the types, or replace the form with one whose code holds what it worked out.
 	Refine func(*Call, *Form) error

@@ -62,7 +62,7 @@ func typeOfToMap(call *Call, form *Form) error {
 	kind := fields[1].Kind
 	for i := 3; i < len(fields); i += 2 {
 		if fields[i].Kind != kind {
-			kind = call.untyped()
+			kind = call.Untyped()
 		}
 	}
 	form.Result.Type = mapOf(kind)
@@ -74,12 +74,12 @@ func typeOfBagToMap(call *Call, form *Form) error {
 	if pair.Known() && len(pair) != 2 {
 		return fmt.Errorf("the bag must hold pairs of a key and a value, not %s", schema.TupleOf(pair))
 	}
-	form.Result.Type = mapOf(pair.TypeAt(1, call.untyped()).Kind)
+	form.Result.Type = mapOf(pair.TypeAt(1, call.Untyped()).Kind)
 	return nil
 }
 
 func typeOfValues(call *Call, form *Form) error {
-	item := schema.Of(call.untyped())
+	item := schema.Of(call.Untyped())
 	if elem := call.Args[0].Elem; elem != nil {
 		item = *elem
 	}

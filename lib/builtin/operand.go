@@ -151,7 +151,7 @@ func (a *Args) fromValues(vals []value.Value) *column.Column {
 	clearNulls(vals, a.nulls)
 	declared := a.bound.form.Result.Kind
 	if declared == schema.Any {
-		declared = a.call.untyped()
+		declared = a.call.Untyped()
 	}
 	return column.FromValues(a.Context, declared, vals)
 }

@@ -36,7 +36,7 @@ func bindOver(call *Call, form *Form) error {
 	if call.Consts[1] == nil {
 		return errors.New("the function's name must be a constant")
 	}
-	input := call.Args[0].Fields.TypeAt(0, call.untyped())
+	input := call.Args[0].Fields.TypeAt(0, call.Untyped())
 	compute, natural, err := findWindowFunc(strings.ToLower(call.Consts[1].Str()), input, len(call.Args)-4)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func bindOver(call *Call, form *Form) error {
 // Pig does not convert results to that type, so neither does this, except between int and long.
 func overResult(call *Call, natural schema.Type) (schema.Field, error) {
 	if len(call.Ctor) == 0 {
-		return schema.Field{Type: schema.Of(call.untyped())}, nil
+		return schema.Field{Type: schema.Of(call.Untyped())}, nil
 	}
 	if strings.EqualFold(call.Ctor[0], "true") {
 		return schema.Field{Name: call.Args[0].Fields.Label(0) + "_over", Type: natural}, nil

@@ -47,7 +47,7 @@ func typeOfCoalesce(call *Call, form *Form) error {
 		}
 	}
 	if common.Kind == schema.Null {
-		common.Kind = call.untyped()
+		common.Kind = call.Untyped()
 	}
 	form.Params, form.Result.Type = []schema.Type{common}, common
 	return nil

@@ -54,7 +54,7 @@ func (c *Call) fields() schema.Schema {
 	fields := slices.Clone(c.Args)
 	for i := range fields {
 		if fields[i].Kind == schema.Null {
-			fields[i].Kind = c.untyped()
+			fields[i].Kind = c.Untyped()
 		}
 	}
 	return fields

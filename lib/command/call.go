@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"pigpipe/lib/column"
 	"pigpipe/lib/datetime"
 	"pigpipe/lib/expr"
+	"pigpipe/lib/python"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/stream"
 	"pigpipe/lib/syntax"
@@ -97,6 +100,12 @@ func (c *Call) startEnv() error {
 		Settings: builtin.Settings{Pig: c.Pig, Now: cmp.Or(c.Int64("now"), time.Now().UnixMilli()), Properties: properties},
 		Params:   params,
 		Defines:  map[string]syntax.FuncSpec{},
+		Python:   &python.Runtime{Properties: properties},
+	}
+	for _, file := range c.StringSlice("register") {
+		if err := c.register(file); err != nil {
+			return UsageError{err}
+		}
 	}
 	for name, text := range defines {
 		spec, err := syntax.ParseFuncSpec(text, c.Dialect)
@@ -106,6 +115,22 @@ func (c *Call) startEnv() error {
 		c.Env.Defines[name] = spec
 	}
 	return c.readScalars(scalars)
+}
+
+// register defines the functions of NS=FILE as NS.name, and those of tools.py as both name and tools.name.
+func (c *Call) register(file string) error {
+	namespaces := []string{"", strings.TrimSuffix(filepath.Base(file), ".py")}
+	if namespace, path, named := strings.Cut(file, "="); named && !strings.Contains(namespace, "/") {
+		namespaces, file = []string{namespace}, path
+	}
+	for _, namespace := range namespaces {
+		specs, err := c.Env.Python.Register(file, namespace)
+		if err != nil {
+			return err
+		}
+		maps.Copy(c.Env.Defines, specs)
+	}
+	return nil
 }
 
 func (c *Call) readScalars(files map[string]string) error {

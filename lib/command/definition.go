@@ -56,6 +56,9 @@ func (d *Definition) Main() int {
 	call := &Call{}
 	err := d.run(call, os.Args[1:])
 	call.progress.stop()
+	if call.Env != nil {
+		call.Env.Python.Stop()
+	}
 	if interrupted, ok := errors.AsType[*process.Interrupted](err); ok {
 		return process.EndBy(interrupted.Signal) // quietly, as a command with no child to stop does
 	}

@@ -19,6 +19,7 @@ func CommonFlags() []cli.Flag {
 		&cli.StringFlag{Name: "generate", Aliases: []string{"g"}, Usage: "turn each result row into `EXPRS`, or run a { block }"},
 		&cli.StringFlag{Name: "having", Usage: "last keep only the result rows for which `COND` holds"},
 		Repeated("param", "with `NAME=VALUE`, $NAME in an expression is VALUE, as data", "p"),
+		Repeated("register", "expressions may call the functions in the Python `FILE`; with NS=FILE, as NS.name"),
 		&cli.BoolFlag{Name: "typed", Usage: "write a typed stream, which carries names and types"},
 		&cli.BoolFlag{Name: "strict", Usage: "stop at whatever would be a warning"},
 		&cli.StringFlag{Name: "memory", EnvVars: []string{"PIG_MEMORY"}, Usage: "spill to disk past `SIZE`, such as 512M (PIG_MEMORY; default 25%)"},

@@ -49,4 +49,4 @@ func (s *session) Schema(alias string) schema.Schema {
 	return fields
 }
 
-func (s *session) Functions() []string { return functionNames() }
+func (s *session) Functions() []string { return append(functionNames(), s.plan.Defined()...) }

@@ -12,6 +12,7 @@ import (
 	"pigpipe/lib/location"
 	"pigpipe/lib/plan"
 	"pigpipe/lib/process"
+	"pigpipe/lib/python"
 	"pigpipe/lib/shell"
 	"pigpipe/lib/syntax"
 )
@@ -24,8 +25,9 @@ type job struct {
 	options    *options
 	settings   shell.Options
 	properties map[string]string
-	dir        string // where cd has led; empty at first
-	now        int64  // CurrentTime(), in milliseconds
+	python     *python.Runtime // checks calls; the stages have their own
+	dir        string          // where cd has led; empty at first
+	now        int64           // CurrentTime(), in milliseconds
 
 	runs              bool // false if the script is only to be printed or checked
 	eager             bool // each statement runs at once, as in Grunt

@@ -12,6 +12,7 @@ import (
 	"pigpipe/lib/location"
 	"pigpipe/lib/plan"
 	"pigpipe/lib/preprocess"
+	"pigpipe/lib/python"
 	"pigpipe/lib/shell"
 	"pigpipe/lib/syntax"
 )
@@ -46,6 +47,7 @@ func (o *options) newSession() (*session, error) {
 
 func newSession(j *job) *session {
 	j.now = time.Now().UnixMilli()
+	j.python = &python.Runtime{Properties: j.properties}
 	j.startScript()
 	s := &session{job: j, history: new([]string)}
 	s.text = preprocess.New(j)
@@ -53,6 +55,7 @@ func newSession(j *job) *session {
 		Disabled:   j.options.rulesOff,
 		Properties: j.properties,
 		Now:        j.now,
+		Python:     j.python,
 		BeforeLoad: j.beforeLoad,
 	})
 	return s
@@ -98,11 +101,12 @@ func (s *session) defineParams(definitions, files []string) error {
 func (s *session) execute(statement syntax.Statement) error {
 	var err error
 	s.plan.Dir = s.dir
+	defer s.python.Stop() // the next statement sees files as they are then, and Ctrl-C finds no worker to end
 	switch statement := statement.(type) {
 	case *syntax.Grunt:
 		err = s.command(statement)
 	case *syntax.Register:
-		err = register(statement)
+		err = s.register(statement)
 	default:
 		err = s.add(statement)
 	}
@@ -124,12 +128,13 @@ func (s *session) add(statement syntax.Statement) error {
 	return nil
 }
 
-// register accepts any jar, because the piggybank is built in. Another class is refused where it is used.
-func register(statement *syntax.Register) error {
+func (s *session) register(statement *syntax.Register) error {
 	if statement.Language != "" {
-		return syntax.Errorf(statement.Pos, "functions in %s are not supported; use STREAM to send rows through a program", statement.Language)
+		if err := s.await(s.Resolve(statement.Path)); err != nil {
+			return err
+		}
 	}
-	return nil
+	return s.plan.Add(statement)
 }
 
 // endBatch adds the STOREs and DUMPs that are waiting to the bash script.

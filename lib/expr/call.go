@@ -8,6 +8,7 @@ import (
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/builtin"
 	"pigpipe/lib/column"
+	"pigpipe/lib/python"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 	"pigpipe/lib/value"
@@ -43,10 +44,12 @@ func (c *checker) functionName(name string) string {
 }
 
 func (c *checker) unknownFunction(x *syntax.Call, name string) *term {
-	if strings.Contains(name, ".") {
+	defined := slices.Sorted(maps.Keys(c.env.Defines))
+	namespace, _, qualified := strings.Cut(name, ".")
+	if qualified && !slices.ContainsFunc(defined, func(d string) bool { return strings.HasPrefix(d, namespace+".") }) {
 		return c.fail(x, "%s is not built in, and Java classes cannot be run: send the rows through a program with STREAM, or write the function in Python", name)
 	}
-	known := slices.Concat(aggregate.Names(), builtin.Names(), slices.Sorted(maps.Keys(c.env.Defines)))
+	known := slices.Concat(aggregate.Names(), builtin.Names(), defined)
 	return c.fail(x, "no function is named %s; the nearest is %s", name, schema.Nearest(name, known))
 }
 
@@ -58,7 +61,12 @@ type argument struct {
 
 func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 	f, ok := builtin.Lookup(spec.Name)
-	if !ok {
+	if spec.Name == python.Class && s.env.Python != nil {
+		var err error
+		if f, err = s.env.Python.Func(x.Name, spec); err != nil {
+			return s.fail(x, "%v", err)
+		}
+	} else if !ok {
 		return s.unknownFunction(x, spec.Name)
 	}
 	var args []argument

@@ -10,6 +10,7 @@ import (
 
 	"pigpipe/lib/builtin"
 	"pigpipe/lib/column"
+	"pigpipe/lib/python"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 	"pigpipe/lib/value"
@@ -23,6 +24,8 @@ type Env struct {
 	// Scalars finds a relation that is used as a scalar. Its row is a tuple, or null if it has none.
 	Scalars func(name string) (schema.Schema, value.Value, bool)
 	Defines map[string]syntax.FuncSpec
+	// Python runs the Defines of python.Class.
+	Python *python.Runtime
 	// OnResolve hears of each name or position that means a field of the input row.
 	OnResolve func(ref syntax.Expr, field int)
 }

@@ -49,6 +49,7 @@ func (s *Session) scriptEnv(scalars map[string]*Relation) *expr.Env {
 	}
 	return &expr.Env{
 		Settings: s.settings(),
+		Python:   s.options.Python,
 		Defines:  functions,
 		Scalars: func(name string) (schema.Schema, value.Value, bool) {
 			r := s.aliases[name]
@@ -66,6 +67,7 @@ func (s *Session) scriptEnv(scalars map[string]*Relation) *expr.Env {
 func (s *Session) boundEnv() *expr.Env {
 	return &expr.Env{
 		Settings: s.settings(),
+		Python:   s.options.Python,
 		Defines:  s.bindings.functions,
 		Scalars: func(name string) (schema.Schema, value.Value, bool) {
 			r := s.bindings.scalars[name]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/python"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 )
@@ -18,6 +19,8 @@ type Options struct {
 	Properties map[string]string
 	// Now is what CurrentTime gives while expressions are checked, in milliseconds.
 	Now int64
+	// Python checks the calls of registered functions.
+	Python *python.Runtime
 	// BeforeLoad, if set, is called with a LOAD's location before any file there is looked at.
 	BeforeLoad func(location string) error
 }
@@ -61,7 +64,7 @@ func (s *Session) Child() *Session {
 	return child
 }
 
-// Add checks an assignment, STORE, SPLIT, ASSERT or DEFINE. After an error the aliases and the batch are as they were.
+// Add checks an assignment, STORE, SPLIT, ASSERT, DEFINE or REGISTER. After an error the aliases and the batch are as they were.
 func (s *Session) Add(statement syntax.Statement) error {
 	from := s.statement(statement.Position(), statement.Text())
 	switch n := statement.(type) {
@@ -74,8 +77,10 @@ func (s *Session) Add(statement syntax.Statement) error {
 	case *syntax.Assert:
 		return s.assert(n, from)
 	case *syntax.Define:
-		s.defined[n.Name] = n
+		s.define(n)
 		return nil
+	case *syntax.Register:
+		return s.register(n)
 	}
 	return syntax.Errorf(from.Pos, "this statement makes no relation")
 }

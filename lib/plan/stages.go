@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/datetime"
+	"pigpipe/lib/python"
 	"pigpipe/lib/syntax"
 )
 
@@ -162,7 +164,7 @@ func (b *builder) scopeOf(r *Relation) scope {
 	}
 	s.clock = slices.ContainsFunc(called, func(name string) bool { return strings.HasSuffix(name, "CurrentTime") })
 	// The other properties tune Hadoop or Pig's own engine.
-	for _, key := range []string{"pig.overflow", "pig.datetime.default.tz"} {
+	for _, key := range []string{"pig.overflow", datetime.DefaultZoneProperty, python.InterpreterProperty} {
 		if setting, set := b.options.Properties[key]; set {
 			s.properties[key] = setting
 		}

@@ -16,6 +16,15 @@ func ParseSchema(text string, untyped schema.Kind) (schema.Schema, error) {
 	if untyped == schema.Bytearray {
 		dialect = Script
 	}
+	return parseSchema(text, dialect, untyped)
+}
+
+// ParseResultSchema reads what a user's function declares. That is spelled as in a script, whoever calls the function.
+func ParseResultSchema(text string, untyped schema.Kind) (schema.Schema, error) {
+	return parseSchema(text, Script, untyped)
+}
+
+func parseSchema(text string, dialect Dialect, untyped schema.Kind) (schema.Schema, error) {
 	return parseAll(text, dialect, func(p *parser) schema.Schema {
 		if p.token.kind == endOfText {
 			return nil

@@ -1,0 +1,249 @@
+"""Runs a user's functions for pigpipe, one request at a time.
+
+Requests come on descriptor 3 and replies leave on 4, so whatever a function prints is
+nowhere near the data. Each message is four bytes of length and a value in marshal's format.
+"""
+
+from __future__ import annotations
+
+import sys
+
+# A file such as decimal.py in the working folder must not stand in for the library's.
+sys.path[:] = [folder for folder in sys.path if folder]
+
+import _thread
+import builtins
+import fcntl
+import marshal
+import os
+import signal
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
+from itertools import repeat, starmap
+from types import FunctionType, ModuleType
+from typing import Any, cast
+
+REQUESTS, REPLIES, LIFELINE = 3, 4, 5
+MARSHAL_VERSION = 2  # the last without back-references
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+MILLISECOND = timedelta(milliseconds=1)
+SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+DECORATORS = ("outputSchema", "outputSchemaFunction", "schemaFunction")
+
+
+class Field:
+    """A field of the schema that a schema function is given."""
+
+    def __init__(self, alias: str, kind: str, declared: str, inner: list[Any]) -> None:
+        self.alias = alias or None
+        self.type = kind
+        self.schema = Schema(inner) if inner else None
+        self._declared = declared
+
+    def __str__(self) -> str:
+        return f"{self.alias}:{self._declared}" if self.alias else self._declared
+
+
+class Schema:
+    """The arguments of a call, with the methods of Pig's class that schema functions use."""
+
+    def __init__(self, fields: list[Any]) -> None:
+        self.fields = list(starmap(Field, fields))
+
+    def getFields(self) -> list[Field]:
+        return self.fields
+
+    def getField(self, position: int) -> Field:
+        return self.fields[position]
+
+    def size(self) -> int:
+        return len(self.fields)
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.fields))
+
+
+def marker(attribute: str) -> Callable[[str], Callable[[Any], Any]]:
+    """Returns a decorator that only notes its argument, so that calls cost nothing more."""
+
+    def with_argument(argument: str) -> Callable[[Any], Any]:
+        if not isinstance(argument, str):
+            raise TypeError(f"@{attribute} takes a string, as in @{attribute}('n:int')")
+
+        def mark(function: Any) -> Any:
+            setattr(function, attribute, argument)
+            return function
+
+        return mark
+
+    return with_argument
+
+
+def provide_pig_util() -> None:
+    def find(name: str) -> Any:
+        if name != "udf_logging":
+            raise AttributeError(name)
+        import logging  # slow to import, and seldom used
+
+        return logging
+
+    pig_util = sys.modules["pig_util"] = ModuleType("pig_util")
+    vars(pig_util)["__getattr__"] = find
+    for name in DECORATORS:
+        vars(pig_util)[name] = vars(builtins)[name] = marker(name)
+
+
+modules: dict[str, ModuleType] = {}
+
+
+def load(path: str) -> dict[str, Any]:
+    """Runs a file, once, and returns its names."""
+    if path not in modules:
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec", dont_inherit=True)
+        sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+        # Scripts for Jython test for this name before they define stand-ins for the decorators.
+        module = sys.modules["__lib__"] = ModuleType("__lib__")
+        module.__file__ = path
+        exec(code, vars(module))  # noqa: S102 - running this file is the job
+        modules[path] = module
+    return vars(modules[path])
+
+
+def revive(value: Any) -> Any:
+    """Builds the values that marshal has no spelling for. Each comes as (..., tag, parts)."""
+    if isinstance(value, list):
+        return list(map(revive, value))
+    if isinstance(value, dict):
+        return {revive(key): revive(item) for key, item in value.items()}
+    if not isinstance(value, tuple):
+        return value
+    if not value or value[0] is not ...:
+        return tuple(map(revive, value))
+    if value[1] == "datetime":
+        return (EPOCH + value[2] * MILLISECOND).astimezone(timezone(value[3] * MILLISECOND))
+    if value[1] == "text":
+        return value[2].decode(errors="surrogateescape")
+    return Decimal(value[2])
+
+
+def plain(value: Any) -> Any:
+    """Copies a result into what marshal can spell, before a later call can change it."""
+    if type(value) in SCALARS:
+        return value
+    if isinstance(value, tuple):
+        return tuple(map(plain, value))
+    if isinstance(value, list):
+        return list(map(plain, value))
+    if isinstance(value, Mapping):
+        return {key if type(key) is str else str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, datetime):
+        offset = value.utcoffset()
+        clock = (value.replace(tzinfo=timezone.utc) - EPOCH) // MILLISECOND
+        return (..., "datetime", clock, None if offset is None else offset // MILLISECOND)
+    if isinstance(value, date):
+        return plain(datetime(value.year, value.month, value.day))  # noqa: DTZ001 - in Pig's zone
+    if isinstance(value, Decimal):
+        return (..., "decimal", str(value))
+    return plain_lookalike(value)
+
+
+def plain_lookalike(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return plain(value.tolist())
+    if isinstance(value, str):
+        return str.__str__(value)
+    for base, convert in ((int, int), (float, float), ((bytes, bytearray), bytes)):
+        if isinstance(value, base):
+            return convert(value)
+    if isinstance(value, Iterable):
+        return list(map(plain, value))
+    raise TypeError(f"the result is a {type(value).__name__}, for which Pig has no type")
+
+
+def list_functions(path: str) -> Iterator[Any]:
+    for name, item in list(load(path).items()):
+        if name.startswith("__") or name in DECORATORS or not callable(item):
+            continue
+        declared, chooser, chooses = (getattr(item, mark, None) for mark in DECORATORS)
+        is_function = isinstance(getattr(item, "__wrapped__", item), FunctionType)
+        if (is_function or declared or chooser) and not chooses:
+            yield name, declared, chooser
+
+
+def choose_schema(path: str, name: str, fields: list[Any]) -> Iterator[Any]:
+    names = load(path)
+    for item in names.values():
+        if callable(item) and getattr(item, "schemaFunction", None) == name:
+            names = {name: item, **names}
+    if name not in names:
+        raise NameError(f"there is no schema function named {name}")
+    chosen = names[name](Schema(fields))
+    if not isinstance(chosen, (str, Schema, Field)):
+        raise TypeError(f"{name} must return a string, its argument or a field of that")
+    yield str(chosen)
+
+
+def call(path: str, name: str, rows: int, *columns: tuple[bool, list[Any]]) -> Iterator[Any]:
+    function = load(path)[name]
+    arguments = [map(revive, column) if tagged else column for tagged, column in columns]
+    return map(plain, map(function, *arguments) if arguments else starmap(function, repeat((), rows)))
+
+
+def explain(error: BaseException) -> str:
+    """Returns the traceback without this file's part of it."""
+    own = explain.__code__.co_filename
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == own:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def answer(action: str, path: bytes, *details: Any) -> tuple[list[Any], str | None]:
+    """Returns the results, and why they end early if they do."""
+    actions: dict[str, Callable[..., Iterator[Any]]] = {
+        "list": list_functions,
+        "schema": choose_schema,
+        "call": call,
+    }
+    results: list[Any] = []
+    try:
+        results.extend(actions[action](os.fsdecode(path), *details))
+    except BaseException as error:  # noqa: BLE001 - sys.exit in a function is a failure too
+        return results, explain(error)
+    return results, None
+
+
+def end_with_parent() -> None:
+    """Ends this process when the lifeline closes, even in the middle of a function."""
+
+    def watch() -> None:
+        os.read(LIFELINE, 1)
+        os._exit(1)
+
+    _thread.start_new_thread(watch, ())
+    # The thread can't run while C code holds the interpreter's lock. On Linux, SIGIO ends that too.
+    fcntl.fcntl(LIFELINE, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(LIFELINE, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def serve() -> None:
+    for descriptor in (REQUESTS, REPLIES, LIFELINE):
+        os.set_inheritable(descriptor, False)
+    end_with_parent()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    cast(Any, sys.stdout).reconfigure(line_buffering=True, errors="backslashreplace")
+    sys.dont_write_bytecode = True
+    provide_pig_util()
+    with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
+        while length := requests.read(4):
+            request = marshal.loads(requests.read(int.from_bytes(length, "little")))
+            reply = marshal.dumps(answer(*request), MARSHAL_VERSION)
+            replies.write(len(reply).to_bytes(4, "little") + reply)
+            replies.flush()
+
+
+serve()
