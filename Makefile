@@ -20,6 +20,9 @@ lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run
+	ruff check .
+	ruff format --check lib/python
+	mypy --strict --cache-dir /dev/null lib/python
 
 clean:
 	rm -rf bin dist

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -44,6 +45,7 @@ type Call struct {
 	inputs     []*Input
 	pools      []*stream.Pool
 	progress   progress
+	rowsOut    atomic.Int64
 }
 
 func (c *Call) start(d *Definition, context *cli.Context) (err error) {

@@ -3,6 +3,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -53,11 +55,14 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 // Main runs the command on the process's arguments and streams, and returns its exit status.
 func (d *Definition) Main() int {
 	signal.Ignore(syscall.SIGPIPE)
-	call := &Call{}
+	call, began := &Call{}, time.Now()
 	err := d.run(call, os.Args[1:])
 	call.progress.stop()
 	if call.Env != nil {
 		call.Env.Python.Stop()
+		if path := call.String("profile"); path != "" {
+			err = cmp.Or(err, call.writeProfile(path, time.Since(began)))
+		}
 	}
 	if interrupted, ok := errors.AsType[*process.Interrupted](err); ok {
 		return process.EndBy(interrupted.Signal) // quietly, as a command with no child to stop does

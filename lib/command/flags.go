@@ -43,6 +43,7 @@ func DriverFlags() []cli.Flag {
 		Repeated("property", "set a property, as SET does: `KEY=VALUE`"),
 		&cli.Int64Flag{Name: "now", Usage: "CurrentTime() is this many `MILLISECONDS` after 1970"},
 		&cli.IntFlag{Name: "share", Value: 1, Usage: "`N` stages share the memory budget"},
+		&cli.StringFlag{Name: "profile", Usage: "at the end, write the counts of rows, the time and the memory to `FILE`"},
 		&cli.StringFlag{Name: "line", Usage: "put `PLACE`, the statement's, into messages"},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/expr"
@@ -35,6 +36,7 @@ type Input struct {
 	parsed []syntax.Step
 	steps  *expr.Steps
 	each   func(Visitor) error
+	rows   atomic.Int64 // read so far
 	reopen func() (*Input, error)
 }
 
@@ -245,6 +247,7 @@ func (in *Input) Each(visit Visitor) error {
 	keepTurn := !in.steps.OneBatch() || len(in.call.after) > 0
 	return in.each(func(w *stream.Worker, b *column.Batch) error {
 		w.KeepTurn = keepTurn
+		in.rows.Add(int64(b.N))
 		return in.steps.Run(w.Context, b, func(b *column.Batch) error { return cmp.Or(visit(w, b), w.Err()) })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"pigpipe/lib/column"
@@ -28,6 +29,7 @@ type Output struct {
 
 	steps  *expr.Steps
 	direct bool
+	rows   *atomic.Int64 // written so far
 }
 
 // Output starts the output of an operator that builds rows of the given schema.
@@ -68,7 +70,7 @@ func (c *Call) planOutput(steps *expr.Steps, whole *Input) (*Output, error) {
 	if err := c.chooseForm(e); err != nil {
 		return nil, err
 	}
-	out := &Output{Encoder: e, steps: steps}
+	out := &Output{Encoder: e, steps: steps, rows: &c.rowsOut}
 	out.Emit = func(w *stream.Worker, b *column.Batch) error {
 		w.Out = e.Append(w.Context, w.Out, b)
 		return w.FlushIfFull()
@@ -121,7 +123,10 @@ func nameLine(s schema.Schema, separator string) string {
 
 // Write takes rows of the operator's schema. They are written in the order of the workers' tasks.
 func (o *Output) Write(w *stream.Worker, b *column.Batch) error {
-	return o.steps.Run(w.Context, b, func(b *column.Batch) error { return o.Emit(w, b) })
+	return o.steps.Run(w.Context, b, func(b *column.Batch) error {
+		o.rows.Add(int64(b.N))
+		return o.Emit(w, b)
+	})
 }
 
 // Direct reports whether no step follows the operator, so that it may spell rows itself for WriteLines.
@@ -129,6 +134,7 @@ func (o *Output) Direct() bool { return o.direct }
 
 // WriteLines writes rows that are already spelled, in parts that stand side by side.
 func (o *Output) WriteLines(w *stream.Worker, parts ...[]string) error {
+	o.rows.Add(int64(len(parts[0])))
 	w.Out = o.Encoder.AppendLines(w.Out, parts...)
 	return w.FlushIfFull()
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -39,7 +40,7 @@ func (s *session) Execute(statement syntax.Statement) error {
 	if err != nil {
 		s.startScript() // what a faulty exec had compiled must not run with the next statement
 	}
-	return err
+	return cmp.Or(err, s.profile.report(os.Stderr))
 }
 
 func (s *session) Aliases() []string { return s.plan.Aliases() }

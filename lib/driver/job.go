@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,6 +34,8 @@ type job struct {
 	eager             bool // each statement runs at once, as in Grunt
 	statementsOnStdin bool
 	stdinUsed         bool // by a part of the script that has run
+
+	profile *profile // nil without --profile
 
 	script  *shell.Script
 	batches []*plan.Plan
@@ -91,17 +94,36 @@ func (j *job) catchUp() error {
 		return errors.New("LOAD '-' is needed again, but an earlier batch has used up standard input; STORE it there, and LOAD that")
 	}
 	j.stdinUsed = j.stdinUsed || j.script.ReadsStdin()
-	script := j.script.String()
+	script := j.script
 	j.startScript()
+	if j.profile == nil {
+		return j.withBash(script, j.runBash)
+	}
+	return inTemporaryFolder(func(folder string) error {
+		j.profile.folder, script.Profile = folder, j.profile.add
+		return cmp.Or(j.withBash(script, j.runBash), j.profile.collect())
+	})
+}
 
-	// Bash reads the script from a file, which leaves standard input to LOAD '-'.
+func inTemporaryFolder(work func(folder string) error) error {
+	folder, err := os.MkdirTemp("", "pig-")
+	if err != nil {
+		return err
+	}
+	return cmp.Or(work(folder), os.RemoveAll(folder))
+}
+
+// withBash passes use a command that runs the script. Bash reads it from a file, which leaves standard input to LOAD '-'.
+func (j *job) withBash(script *shell.Script, use func(*exec.Cmd) error) error {
 	file, err := os.CreateTemp("", "pig-*.sh")
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(script)
+	_, err = file.WriteString(script.String())
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = j.runBash(file.Name())
+		cmd := exec.Command("bash", file.Name())
+		cmd.Env = append(os.Environ(), fmt.Sprint("PIG_NOW=", j.now))
+		err = use(cmd)
 	}
 	if removal := os.Remove(file.Name()); err == nil {
 		err = removal
@@ -109,9 +131,7 @@ func (j *job) catchUp() error {
 	return err
 }
 
-func (j *job) runBash(path string) error {
-	cmd := exec.Command("bash", path)
-	cmd.Env = append(os.Environ(), fmt.Sprint("PIG_NOW=", j.now))
+func (j *job) runBash(cmd *exec.Cmd) error {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if !j.statementsOnStdin {
 		cmd.Stdin = os.Stdin

@@ -3,6 +3,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -92,6 +93,7 @@ func (o *options) readScript() (*syntax.Source, error) {
 
 // runMain runs, emits or checks the whole of a script.
 func (s *session) runMain(source *syntax.Source) (err error) {
+	defer func() { err = cmp.Or(err, s.profile.report(os.Stderr)) }()
 	// Pig takes the statements of -e as they are, so there a dollar is special only if parameters are in use.
 	if !s.options.execute || len(s.options.params)+len(s.options.paramFiles) > 0 || declares(source.Text) {
 		if source, err = s.text.Substitute(source); err != nil {

@@ -21,8 +21,8 @@ type options struct {
 	rulesOff                  []string
 	memory                    string
 
-	emit, check, dryRun         bool
-	stopOnFailure, noMultiquery bool
+	emit, check, dryRun, profile bool
+	stopOnFailure, noMultiquery  bool
 
 	help, version, functions, fileCommand bool
 	line                                  string
@@ -73,6 +73,7 @@ func (o *options) flags() []cli.Flag {
 		list(&o.params, "set a parameter, as `NAME=VALUE`", "param", "p"),
 		list(&o.paramFiles, "read parameters from `FILE`", "param_file", "m"),
 		toggle(&o.emit, "print the bash script, and run no statement", "emit"),
+		toggle(&o.profile, "end with each stage's rows, time, peak memory and spilled bytes", "profile"),
 		toggle(&o.check, "check the script, and run no statement", "check", "c"),
 		toggle(&o.dryRun, "write SCRIPT.substituted, and SCRIPT.expanded if there are macros", "dryrun", "r"),
 		list(&o.properties, "set a property, as `KEY=VALUE`", "D"),

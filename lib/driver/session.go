@@ -42,6 +42,9 @@ func (o *options) newSession() (*session, error) {
 		return nil, err
 	}
 	s := newSession(&job{options: o, properties: properties, settings: settings, runs: !o.emit && !o.check && !o.dryRun})
+	if o.profile {
+		s.profile = new(profile)
+	}
 	return s, s.defineParams(o.params, o.paramFiles)
 }
 

@@ -37,6 +37,16 @@ func (p *Plan) Logical(brief bool) string {
 	return text.String()
 }
 
+// Summary names the stage's command, and the lines and aliases of its statements.
+func (s *Stage) Summary() string {
+	statements := inOrder(s.statements)
+	var names []string
+	for _, statement := range statements {
+		names = append(names, statement.Text[:strings.IndexAny(statement.Text+";", "=; \t\r\n")])
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s (%s)", lines(statements), s.Command().Name, strings.Join(names, ", ")))
+}
+
 func (r *Relation) title() string { return cmp.Or(r.Alias, "(inline)") + " = " + r.Operator() }
 
 func (r *Relation) schemaLine() string {

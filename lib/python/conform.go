@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/decimal"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -48,8 +49,7 @@ func keepsValue(from, to value.Value) bool {
 	case from.Kind == schema.Double:
 		return from.Float64() == float64(to.Int64()) && to.Int64() != math.MaxInt64
 	case from.Kind == schema.BigDecimal:
-		n, err := from.Decimal().Int64()
-		return err == nil && n == to.Int64()
+		return from.Decimal().Cmp(decimal.FromInt(to.Int64())) == 0
 	}
 	return false // only what a long can't hold is decoded as a biginteger
 }

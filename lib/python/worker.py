@@ -144,7 +144,7 @@ def plain(value: Any) -> Any:
         clock = (value.replace(tzinfo=timezone.utc) - EPOCH) // MILLISECOND
         return (..., "datetime", clock, None if offset is None else offset // MILLISECOND)
     if isinstance(value, date):
-        return plain(datetime(value.year, value.month, value.day))  # noqa: DTZ001 - in Pig's zone
+        return plain(datetime(value.year, value.month, value.day))
     if isinstance(value, Decimal):
         return (..., "decimal", str(value))
     return plain_lookalike(value)
@@ -155,9 +155,10 @@ def plain_lookalike(value: Any) -> Any:
         return plain(value.tolist())
     if isinstance(value, str):
         return str.__str__(value)
-    for base, convert in ((int, int), (float, float), ((bytes, bytearray), bytes)):
-        if isinstance(value, base):
-            return convert(value)
+    if isinstance(value, (int, float)):
+        return int(value) if isinstance(value, int) else float(value)
+    if isinstance(value, (bytes, bytearray)):
+        return bytes(value)
     if isinstance(value, Iterable):
         return list(map(plain, value))
     raise TypeError(f"the result is a {type(value).__name__}, for which Pig has no type")

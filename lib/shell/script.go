@@ -20,6 +20,9 @@ type Options struct {
 
 // Script is a bash script that grows a batch or a command at a time.
 type Script struct {
+	// Profile, if set, gives the file in which a stage is to record what it did.
+	Profile func(*plan.Stage) string
+
 	options Options
 	parts   []part
 	// stdinReads counts the inputs of all stages that are standard input.
@@ -57,7 +60,7 @@ func (s *Script) ReadsStdin() bool { return s.stdinReads > 0 }
 
 // String returns the whole script.
 func (s *Script) String() string {
-	w := &writer{savesStdin: s.stdinReads > 1, spools: map[*plan.Spool]string{}, folders: map[*plan.Output]int{}, names: map[string]bool{}}
+	w := &writer{profile: s.Profile, savesStdin: s.stdinReads > 1, spools: map[*plan.Spool]string{}, folders: map[*plan.Output]int{}, names: map[string]bool{}}
 	for _, part := range s.parts {
 		if part.plan != nil {
 			w.batch(part.plan)

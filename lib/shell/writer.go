@@ -18,6 +18,7 @@ const (
 // writer writes the body of a script, and learns what the preamble must provide.
 type writer struct {
 	strings.Builder
+	profile func(*plan.Stage) string
 	// savesStdin says that standard input is read more than once, and so from stdinFile.
 	savesStdin bool
 	stdinFile  string
@@ -140,6 +141,9 @@ func (w *writer) command(stage *plan.Stage, holding int) []string {
 	}
 	if stage.HoldsRows() && holding > 1 {
 		words = append(words, "--share "+strconv.Itoa(holding))
+	}
+	if w.profile != nil {
+		words = append(words, "--profile "+Quote(w.profile(stage)))
 	}
 	if stage.NeedsClock() {
 		words, w.needsClock = append(words, `--now "$now"`), true

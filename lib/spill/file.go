@@ -10,6 +10,9 @@ import (
 	"sync/atomic"
 )
 
+// BytesWritten counts what the process has put into temporary files.
+var BytesWritten atomic.Int64
+
 // File is a temporary file without a name, so that no exit can leave it behind.
 // It is created by the first Append, and is safe for concurrent use.
 type File struct {
@@ -34,6 +37,7 @@ func (f *File) Append(p []byte) (int64, error) {
 	if f.err != nil {
 		return 0, f.explain("create", f.err)
 	}
+	BytesWritten.Add(int64(len(p)))
 	offset := f.size.Add(int64(len(p))) - int64(len(p))
 	if _, err := f.file.WriteAt(p, offset); err != nil {
 		return 0, f.explain("write", err)

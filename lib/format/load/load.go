@@ -96,7 +96,7 @@ func load(c *command.Call, f *files, rows schema.Schema, settled bool) error {
 		}
 		return file, err
 	})
-	var asRead bool
+	var asRead func(lines []byte)
 	in, err := c.Decoded(rows, size, func(visit command.Visitor) error {
 		return reader.Each(c.Pool, func(w *stream.Worker, b *stream.Block) error {
 			return b.File.State.(*decoder).run(w, b, asRead, visit)
@@ -109,20 +109,23 @@ func load(c *command.Call, f *files, rows schema.Schema, settled bool) error {
 	if err != nil {
 		return err
 	}
-	asRead = out.Direct() && out.Encoder.Form == stream.Typed && !c.IsSet("where") && !c.IsSet("map") && !c.IsSet("before")
+	if out.Direct() && out.Encoder.Form == stream.Typed && !c.IsSet("where") && !c.IsSet("map") && !c.IsSet("before") {
+		asRead = in.PassCounter()
+	}
 	return in.Each(out.Write)
 }
 
-// run gives the rows of a block to visit. If they are wanted asRead, it may write them itself.
-func (d *decoder) run(w *stream.Worker, b *stream.Block, asRead bool, visit command.Visitor) error {
+// run gives the rows of a block to visit. If asRead is set, it may write them itself and pass that their lines.
+func (d *decoder) run(w *stream.Worker, b *stream.Block, asRead func([]byte), visit command.Visitor) error {
 	d.noticed.Do(func() {
 		for i, n := range d.notices {
 			w.Count(n.fault, &d.notices[i], 0, func() string { return n.text })
 		}
 	})
 	text := value.View(b.Data)
-	if asRead && d.transcode != nil {
+	if asRead != nil && d.transcode != nil {
 		if out, ok := d.transcode(w.Context, w.Out, text); ok {
+			asRead(out[len(w.Out):])
 			w.Out = out
 			return nil
 		}
