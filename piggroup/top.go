@@ -63,9 +63,13 @@ func (t *top) add(ctx *column.Context, rows keyed) {
 	}
 	memory.PrefetchAt(t.heaps, rows.groups)
 	leads := t.leads(ctx, rows)
-	hopeful, n := ctx.Rows(rows.N), 0
+	bars := column.Words[uint64](ctx, rows.N)
 	for row, group := range rows.groups {
-		_, turnedAway := bits.Sub64(^leads[row], t.heaps[group].bar, 0)
+		bars[row] = t.heaps[group].bar
+	}
+	hopeful, n := ctx.Rows(rows.N), 0
+	for row, bar := range bars {
+		_, turnedAway := bits.Sub64(^leads[row], bar, 0)
 		hopeful[n] = int32(row)
 		n += 1 - int(turnedAway)
 	}

@@ -5,6 +5,7 @@ package hash
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"pigpipe/lib/memory"
@@ -17,7 +18,9 @@ const (
 	// chunkKeys are looked up together: enough to hide the misses, and few enough to stay in the first cache.
 	chunkKeys   = 512
 	bucketSlots = 4
-	minSlots    = 1 << 10
+	// unnumbered stands for the id of a key that a first pass has not found.
+	unnumbered = 1<<32 - 1
+	minSlots   = 1 << 10
 	// Up to cachedSlots a table is kept sparse, as a collision then costs more than a miss.
 	cachedSlots = 1 << 15
 )
@@ -58,10 +61,9 @@ func (t *Table) Free() {
 // Insert sets each key's number in ids. A key that is new takes the next number.
 func (t *Table) Insert(keys []string, ids []uint32) {
 	var probes [chunkKeys]probe
-	for len(keys) > 0 {
-		n := min(len(keys), chunkKeys)
-		t.insert(keys, prepare(keys[:n], probes[:]), ids)
-		keys, ids = keys[n:], ids[n:]
+	for chunk := range slices.Chunk(keys, chunkKeys) {
+		t.insert(chunk, prepare(chunk, probes[:]), ids)
+		ids = ids[len(chunk):]
 	}
 }
 
@@ -70,20 +72,18 @@ func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 	t.reserve(len(probes))
 	ids = ids[:len(probes)]
 	t.guess(probes, ids)
-	// The misses are set aside without a branch, because which keys are new cannot be predicted.
-	var missed [chunkKeys]uint16
-	misses, records := 0, t.records
+	// The misses are marked without a branch, because which keys are new cannot be predicted.
+	records := t.records
 	for i := range probes {
 		p, at := &probes[i], ids[i]
-		ids[i] = records.tag(at)
 		miss := bit(!records.startsLike(at, p))
 		if p.length > headBytes && miss == 0 {
 			miss = bit(!records.endsLike(at, keys[p.row]))
 		}
-		missed[misses%chunkKeys] = uint16(i)
-		misses += miss
+		ids[i] = records.tag(at) | uint32(miss)*unnumbered
 	}
-	for _, i := range missed[:misses] {
+	var missed [chunkKeys]uint16
+	for _, i := range missed[:listUnnumbered(ids, &missed)] {
 		p := &probes[i]
 		at, slot := t.search(keys[p.row], p.hash)
 		if at == 0 {
@@ -91,6 +91,16 @@ func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 		}
 		ids[i] = t.records.tag(at)
 	}
+}
+
+// listUnnumbered is a pass of its own, so that no store among the lookups has to wait for a cache miss to learn its address.
+func listUnnumbered(ids []uint32, rows *[chunkKeys]uint16) int {
+	n := 0
+	for row, id := range ids {
+		rows[uint(n)%chunkKeys] = uint16(row)
+		n += int((uint64(id) + 1) >> 32)
+	}
+	return n
 }
 
 // find sets the place of each probe's record, or 0. It changes nothing in the table.
