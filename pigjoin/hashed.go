@@ -70,7 +70,7 @@ func (h *hashed) hold(w *stream.Worker, side int, b *column.Batch) error {
 	pile := &t.piles[w.ID]
 	pile.Limit = h.call.Memory / len(t.piles)
 	before := pile.Bytes() + t.index.Bytes(w.ID)
-	chunk, refs := pile.Take(chunkSize(rows, keys)), words[uint64](w.Context, b.N)
+	chunk, refs := pile.Take(chunkSize(rows, keys)), column.Words[uint64](w.Context, b.N)
 	fillChunk(chunk, rows, keys, k, refs)
 	var number uint64
 	err := w.InOrder(func() error {
@@ -89,15 +89,10 @@ func (h *hashed) hold(w *stream.Worker, side int, b *column.Batch) error {
 	}
 	t.index.Add(w.ID, keys[:kept], refs[:kept])
 	// The sorter needs room beside the tables until they have been emptied into it.
-	if int(h.used.Add(int64(pile.Bytes()+t.index.Bytes(w.ID)-before))) > h.call.Memory*3/4 {
+	if int(h.used.Add(int64(pile.Bytes()+t.index.Bytes(w.ID)-before))) > min(h.call.Memory*3/4, hash.MaxBytes) {
 		h.overflow.CompareAndSwap(nil, newSorted(h.join))
 	}
 	return err
-}
-
-// words returns n 64-bit words of the task's memory.
-func words[T ~uint64](ctx *column.Context, n int) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(ctx.Ints(n)))), n)
 }
 
 // giveWay empties the tables into the sorter, and finishes the join there.
@@ -128,7 +123,7 @@ func (h *hashed) probeBatch(w *stream.Worker, b *column.Batch) error {
 	keys, held := s.hashKeys(w.Context, k), h.held()
 	matches := make([][]hash.Match, len(h.sides))
 	for _, side := range held {
-		matches[side] = words[hash.Match](w.Context, b.N)
+		matches[side] = column.Words[hash.Match](w.Context, b.N)
 		h.tables[side].index.Find(keys, matches[side])
 		for row, null := range k.null {
 			if null {

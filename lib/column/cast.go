@@ -59,20 +59,56 @@ func castValue(ctx *Context, c *Column, i int, v value.Value, to schema.Type) va
 	return cast
 }
 
-// parseWholes reads plain whole numbers, on which every rule for text agrees, and leaves the rest to value.Cast.
-func parseWholes(ctx *Context, c, out *Column) {
-	least, most := int64(math.MinInt64), int64(math.MaxInt64)
-	if out.Kind == schema.Int {
-		least, most = math.MinInt32, math.MaxInt32
-	}
-	ints := out.Ints[:len(c.Strs)]
-	for i, text := range c.Strs {
-		n, _, class := number.ParseAuto(text)
-		ints[i] = n
-		if class != number.Whole || n < least || n > most {
-			out.Set(ctx, i, castValue(ctx, c, i, c.Value(i), schema.Of(out.Kind)))
+// readWholes reads the texts that are whole numbers of at most the given size, on which every rule for text agrees.
+// It gives the other rows to odd, and stops if that returns false. plain says that all were spelled as numbers print.
+func readWholes(texts []string, ints []int64, most int64, odd func(i int, class number.Class) bool) (plain, finished bool) {
+	plain = true
+	for i := 0; i < len(texts); {
+		n, padded := number.ParseShortWholes(texts[i:], ints[i:])
+		i, plain = i+n, plain && !padded
+		others := 1
+		if n == 0 {
+			others = 32 // long numbers seldom come alone
+		}
+		for end := min(i+others, len(texts)); i < end; i++ {
+			var class number.Class
+			if ints[i], _, class = number.ParseAuto(texts[i]); class == number.Whole && ints[i] <= most && ints[i] >= ^most {
+				plain = plain && number.IsPlainWhole(texts[i])
+			} else if plain = plain && texts[i] == ""; !odd(i, class) {
+				return false, false
+			}
 		}
 	}
+	return plain, true
+}
+
+func parseWholes(ctx *Context, c, out *Column) {
+	most := int64(math.MaxInt64)
+	if out.Kind == schema.Int {
+		most = math.MaxInt32
+	}
+	plain, _ := readWholes(c.Strs, out.Ints, most, func(i int, _ number.Class) bool {
+		out.Set(ctx, i, castValue(ctx, c, i, c.Value(i), schema.Of(out.Kind)))
+		return true
+	})
+	if plain {
+		out.spelled = c.Strs
+	}
+}
+
+// Spelling returns the text of a column of whole numbers, with "" for null, if they were read
+// just as they print. Else it returns nil.
+func (c *Column) Spelling(ctx *Context) []string {
+	if c.gatheredFrom == nil {
+		return c.spelled
+	}
+	all := c.gatheredFrom.Spelling(ctx)
+	if all == nil {
+		return nil
+	}
+	spelled := ctx.Strs(c.N)
+	gather(spelled, all, c.gathered)
+	return spelled
 }
 
 func parseDoubles(ctx *Context, c, out *Column) {
@@ -109,17 +145,12 @@ func parseNumbers(ctx *Context, c *Column) *Column {
 		return boxedNumbers(ctx, c)
 	}
 	out := ctx.New(schema.Long, c.N)
-	ints := out.Ints[:len(c.Strs)]
-	for i, text := range c.Strs {
-		n, _, class := number.ParseAuto(text)
-		ints[i] = n
-		if class == number.Whole {
-			continue
-		}
-		if class == number.Real {
-			return boxedNumbers(ctx, c)
-		}
+	_, allWhole := readWholes(c.Strs, out.Ints, math.MaxInt64, func(i int, class number.Class) bool {
 		out.SetNull(ctx, i)
+		return class != number.Real
+	})
+	if !allWhole {
+		return boxedNumbers(ctx, c)
 	}
 	for i, null := range out.Nulls {
 		if null && c.Strs[i] != "" {

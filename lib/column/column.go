@@ -22,6 +22,10 @@ type Column struct {
 
 	origin  origin
 	numbers *Column // the result of Numbers, which several aggregates may ask for
+	// spelled is the text that Spelling returns. A gathered column looks it up only when asked.
+	spelled      []string
+	gatheredFrom *Column
+	gathered     []int32
 }
 
 // KindFor returns the kind of column that holds values of kind k: k itself if they are unboxed, else Any.
@@ -52,7 +56,7 @@ func (ctx *Context) New(kind schema.Kind, n int) *Column {
 func (ctx *Context) Header(parts Column) *Column {
 	c := &ctx.columns.Take(1)[0]
 	*c = parts
-	c.numbers = nil
+	c.numbers, c.spelled, c.gatheredFrom = nil, nil, nil
 	return c
 }
 
@@ -177,7 +181,7 @@ func (c *Column) Gather(ctx *Context, rows []int32) *Column {
 		return c
 	}
 	out := ctx.New(c.Kind, len(rows))
-	out.origin = origin{from: c, rows: rows}
+	out.origin, out.gatheredFrom, out.gathered = origin{from: c, rows: rows}, c, rows
 	gather(out.Ints, c.Ints, rows)
 	gather(out.Floats, c.Floats, rows)
 	gather(out.Strs, c.Strs, rows)

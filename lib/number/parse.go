@@ -35,6 +35,31 @@ func ParseAuto(s string) (whole int64, real float64, class Class) {
 	return parseAnyAuto(s)
 }
 
+// ParseShortWholes reads texts into wholes for as long as they are one to eight digits, and returns how many it read.
+// It is ParseAuto's commonest case without a call for each. padded says that some had a leading zero.
+func ParseShortWholes(texts []string, wholes []int64) (n int, padded bool) {
+	wholes = wholes[:len(texts)]
+	var zeros uint64 // negative once a first digit is 0 and more follow
+	for i, s := range texts {
+		if !isShort(s) {
+			return i, int64(zeros) < 0
+		}
+		word := loadDigits(s, len(s))
+		if nonDigits(word) != 0 {
+			return i, int64(zeros) < 0
+		}
+		wholes[i] = int64(foldDigits(word))
+		zeros |= (uint64(s[0]) - '1') & uint64(1-len(s))
+	}
+	return len(texts), int64(zeros) < 0
+}
+
+// IsPlainWhole reports whether text, which ParseAuto reads as whole, is spelled as AppendInt would spell it.
+func IsPlainWhole(text string) bool {
+	digits := strings.TrimPrefix(text, "-")
+	return text == "0" || digits[0] >= '1' && digits[len(digits)-1] >= '0'
+}
+
 func parseAnyAuto(s string) (whole int64, real float64, class Class) {
 	if s == "" || s[0] > '9' {
 		return 0, 0, None

@@ -168,10 +168,16 @@ func (e *Encoder) isClean(out []byte, rows, width int) bool {
 }
 
 func (e *Encoder) spell(ctx *column.Context, c *column.Column, declared schema.Type) []string {
-	cells := ctx.Strs(c.N)
 	untagged := e.Form != Typed || c.Kind == declared.Kind || c.Kind == schema.Long && declared.Kind == schema.Auto
+	whole := untagged && (c.Kind == schema.Int || c.Kind == schema.Long)
+	if whole {
+		if asRead := c.Spelling(ctx); asRead != nil {
+			return asRead
+		}
+	}
+	cells := ctx.Strs(c.N)
 	switch {
-	case untagged && (c.Kind == schema.Int || c.Kind == schema.Long):
+	case whole:
 		spellNumbers(ctx, cells, c.Ints, number.AppendInt)
 	case untagged && c.Kind == schema.Double:
 		spellNumbers(ctx, cells, c.Floats, number.AppendDouble)

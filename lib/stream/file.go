@@ -71,6 +71,7 @@ func NewFile(name string, handle *os.File, sniff bool) (*File, error) {
 		f.offset, _ = f.handle.Seek(0, io.SeekCurrent) // a regular file can seek
 	} else {
 		GrowPipe(f.handle)
+		f.source = countingReader{pipeReader(f.handle)}
 	}
 	if err := f.decode(sniff); err != nil {
 		f.Close()

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"io"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -10,4 +11,40 @@ import (
 func GrowPipe(f *os.File) {
 	// It may be no pipe, or the system may say no: either way it works as it is.
 	_, _ = unix.FcntlInt(f.Fd(), unix.F_SETPIPE_SZ, 1<<20)
+}
+
+// relay reads a busy pipe by moving its pages to a second one and copying them out of that.
+// The kernel locks a pipe while it copies, so a plain read would keep the writer waiting all that time.
+type relay struct {
+	file    *os.File
+	read    int
+	ends    [2]int
+	started bool
+	refused bool
+}
+
+func pipeReader(f *os.File) io.Reader { return &relay{file: f} }
+
+func (r *relay) Read(p []byte) (int, error) {
+	if !r.started && r.read > spliceAfter {
+		r.started, r.refused = true, unix.Pipe2(r.ends[:], unix.O_CLOEXEC) != nil
+		if !r.refused {
+			_, err := unix.FcntlInt(uintptr(r.ends[0]), unix.F_SETPIPE_SZ, maxBlock)
+			r.refused = err != nil
+		}
+	}
+	if r.started && !r.refused {
+		n, err := unix.Splice(int(r.file.Fd()), nil, r.ends[1], nil, len(p), 0)
+		if n > 0 {
+			return unix.Read(r.ends[0], p[:n])
+		}
+		// The end, and any error, are left to a plain read.
+		r.refused = err != unix.EINTR
+		if r.refused {
+			_, _ = unix.Close(r.ends[0]), unix.Close(r.ends[1]) // closing a pipe cannot fail
+		}
+	}
+	n, err := r.file.Read(p)
+	r.read += n
+	return n, err
 }

@@ -2,7 +2,12 @@
 
 package stream
 
-import "os"
+import (
+	"io"
+	"os"
+)
 
 // GrowPipe does nothing: only Linux lets a pipe grow.
 func GrowPipe(*os.File) {}
+
+func pipeReader(f *os.File) io.Reader { return f }
