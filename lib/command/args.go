@@ -9,9 +9,40 @@ import (
 	"pigpipe/lib/schema"
 )
 
-// OptionsFirst rewrites a command line for the cli package, which stops at the first operand and knows
+// RunApp runs app on the arguments that follow the command's name.
+func RunApp(app *cli.App, args []string) error {
+	flags := named(app.Flags)
+	args, err := optionsFirst(args, flags)
+	if err != nil {
+		return err
+	}
+	app.Flags = nil
+	for _, flag := range flags {
+		app.Flags = append(app.Flags, flag)
+	}
+	return app.Run(append([]string{app.Name}, args...))
+}
+
+// namedFlag remembers a flag's names. The cli package works them out with a regular expression
+// each time, and asks a thousand times: a tenth of a short run.
+type namedFlag struct {
+	cli.Flag
+	names []string
+}
+
+func (f *namedFlag) Names() []string { return f.names }
+
+func named(flags []cli.Flag) []*namedFlag {
+	all := make([]*namedFlag, len(flags))
+	for i, flag := range flags {
+		all[i] = &namedFlag{flag, flag.Names()}
+	}
+	return all
+}
+
+// optionsFirst rewrites a command line for the cli package, which stops at the first operand and knows
 // neither -F: nor -Hw. Every option comes out in front, under its long name.
-func OptionsFirst(args []string, flags []cli.Flag) ([]string, error) {
+func optionsFirst(args []string, flags []*namedFlag) ([]string, error) {
 	var options, operands []string
 	for len(args) > 0 {
 		arg := args[0]
@@ -42,7 +73,7 @@ func OptionsFirst(args []string, flags []cli.Flag) ([]string, error) {
 			attached, hasValue, args = args[0], true, args[1:]
 		}
 		option := "--" + flag.Names()[0]
-		if _, single := flag.(*cli.StringFlag); single && slices.ContainsFunc(options, func(o string) bool { return strings.HasPrefix(o, option+"=") }) {
+		if _, single := flag.Flag.(*cli.StringFlag); single && slices.ContainsFunc(options, func(o string) bool { return strings.HasPrefix(o, option+"=") }) {
 			return nil, Usagef("%s is given twice", option)
 		}
 		if hasValue {
@@ -59,7 +90,7 @@ func looksLikeOption(name string) bool {
 	return strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789-_") == ""
 }
 
-func findFlag(flags []cli.Flag, name string) cli.Flag {
+func findFlag(flags []*namedFlag, name string) *namedFlag {
 	for _, flag := range flags {
 		if slices.Contains(flag.Names(), name) {
 			return flag
@@ -68,9 +99,9 @@ func findFlag(flags []cli.Flag, name string) cli.Flag {
 	return nil
 }
 
-func takesValue(flag cli.Flag) bool { return flag.(cli.DocGenerationFlag).TakesValue() }
+func takesValue(flag *namedFlag) bool { return flag.Flag.(cli.DocGenerationFlag).TakesValue() }
 
-func unknownOption(arg, name string, flags []cli.Flag) error {
+func unknownOption(arg, name string, flags []*namedFlag) error {
 	if len(name) == 1 {
 		return Usagef("there is no option %s; --help lists the options", arg)
 	}

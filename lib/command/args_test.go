@@ -18,7 +18,7 @@ func TestOptionsFirst(t *testing.T) {
 		"-g a --generate b":      "--generate is given twice",
 		"-p a=1,2 --param b=3,4": "--param=a=1,2|--param=b=3,4|--",
 	} {
-		args, err := OptionsFirst(strings.Fields(given), CommonFlags())
+		args, err := optionsFirst(strings.Fields(given), named(CommonFlags()))
 		if err != nil {
 			args = []string{err.Error()}
 		}

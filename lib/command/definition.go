@@ -115,18 +115,14 @@ func (d *Definition) run(call *Call, args []string) error {
 		}
 		return d.Run(call)
 	}
-	args, err := OptionsFirst(args, app.Flags)
-	if err != nil {
-		return err
-	}
-	return app.Run(append([]string{d.Name}, args...))
+	return RunApp(app, args)
 }
 
 // App returns the command as the cli package knows it, with its own options and the common ones.
 func (d *Definition) App() *cli.App {
-	flags := slices.Clone(d.Flags)
+	flags, own := slices.Clone(d.Flags), named(d.Flags)
 	for _, common := range slices.Concat(CommonFlags(), DriverFlags()) {
-		if findFlag(d.Flags, common.Names()[0]) == nil {
+		if findFlag(own, common.Names()[0]) == nil {
 			flags = append(flags, common)
 		}
 	}

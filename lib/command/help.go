@@ -30,7 +30,7 @@ func (d *Definition) help() string {
 func ListFlags(page *strings.Builder, title string, flags, replaced []cli.Flag) {
 	title = "\n" + title + ":\n"
 	for _, flag := range flags {
-		if visible, ok := flag.(cli.VisibleFlag); ok && visible.IsVisible() && findFlag(replaced, flag.Names()[0]) == nil {
+		if visible, ok := flag.(cli.VisibleFlag); ok && visible.IsVisible() && findFlag(named(replaced), flag.Names()[0]) == nil {
 			spelling, meaning := DescribeFlag(flag)
 			fmt.Fprintf(page, "%s  %-25s %s\n", title, spelling, meaning)
 			title = ""

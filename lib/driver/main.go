@@ -22,11 +22,7 @@ import (
 
 // Main runs pig with the given arguments, and returns its exit status.
 func Main(args []string) int {
-	app := App()
-	args, err := command.OptionsFirst(markOperands(args), app.Flags)
-	if err == nil {
-		err = app.Run(append([]string{app.Name}, args...))
-	}
+	err := command.RunApp(App(), markOperands(args))
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
 	}
