@@ -1,6 +1,7 @@
 package pigfilter
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -97,7 +98,7 @@ func split(call *command.Call) error {
 			return err
 		})
 	})
-	if err != nil {
+	if err = cmp.Or(err, call.CheckUpstream()); err != nil {
 		return err
 	}
 	return files.publish()

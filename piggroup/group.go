@@ -22,8 +22,7 @@ var Group = &command.Definition{
 Several keys make a tuple. With -g the bag is seldom built: an aggregate takes an expression over the
 input row, as in SUM(price * qty), and COUNT(*) counts rows. The aggregates are COUNT, COUNT_STAR, SUM,
 AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, FIRST and LAST.
-
-The periods of --every start when the first line arrives, because it says whether the input is typed.`,
+A key may be named, as in 'BUCKET(time, "5m") AS period', and -g may use it by that name.`,
 	Examples: []command.Example{
 		{Comment: "count the lines of a log by status, its ninth field", Command: `piggroup -w '$8' -g 'group, COUNT(*)' access.log`},
 		{Comment: "totals of the whole input", Command: `piggroup -H --all -g 'COUNT(*), AVG(ms), PERCENTILE(ms, 99)' requests.tsv`},
@@ -49,38 +48,31 @@ func runGroup(c *command.Call) (err error) {
 	if c.IsSet("every") && period < time.Millisecond {
 		return command.Usagef("--every takes a period from 1ms up, such as 5s or 1m")
 	}
-	var by []syntax.Expr
+	var by []*syntax.Item
 	if !c.Bool("all") {
-		if by, err = command.ParseArgument(c, "KEYS", syntax.ParseExprs); err != nil {
+		if by, err = command.ParseArgument(c, "KEYS", syntax.ParseNamedKeys); err != nil {
 			return err
 		}
+	}
+	plan := func(in *command.Input) (func() error, error) {
+		keys, err := c.Env.NamedKeys(by, in.Schema)
+		if err != nil {
+			return nil, err
+		}
+		return planGrouping(c, keys, []schema.Input{in.Named("rows")}, []source{{each: keyedBy(in, keys)}})
+	}
+	if period != 0 {
+		return reportEvery(c, period, plan)
 	}
 	in, err := c.Input()
 	if err != nil {
 		return err
 	}
-	keys, err := c.Env.Keys(by, in.Schema)
+	report, err := plan(in)
 	if err != nil {
 		return err
 	}
-	report, err := planGrouping(c, keys, []schema.Input{in.Named("rows")}, []source{{each: keyedBy(in, keys)}})
-	if err != nil {
-		return err
-	}
-	if period == 0 {
-		return report()
-	}
-	return reportEvery(period, in.Table.Reader, report)
-}
-
-// reportEvery keeps to its first schedule, and skips the periods that a slow report overruns.
-func reportEvery(period time.Duration, reader *stream.Reader, report func() error) error {
-	for start := time.Now(); ; {
-		reader.StopAt(start.Add(time.Since(start).Truncate(period) + period))
-		if err := report(); err != nil || reader.Done() {
-			return err
-		}
-	}
+	return report()
 }
 
 // planGrouping checks the steps after a grouping and starts the output. keys are the first input's, and none mean ALL.

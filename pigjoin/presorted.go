@@ -1,6 +1,7 @@
 package pigjoin
 
 import (
+	"cmp"
 	"fmt"
 
 	"pigpipe/lib/column"
@@ -93,8 +94,8 @@ func (j *join) readAhead(side int) *cursor {
 			keys, rows := encoder.Encode(w.Context, k.columns), s.pack(w.Context, b)
 			return w.InOrder(func() error {
 				if row := firstOutOfOrder(value.View(last), keys); row >= 0 {
-					return fmt.Errorf("--sorted needs inputs in pigsort's order, but in %s the key %s%s is lower than the one before it",
-						j.call.Files()[side], column.Excerpt(k.columns[0].Value(row).String()), k.columns[0].Where(row))
+					return fmt.Errorf("--sorted needs inputs in pigsort's order, but the key %s%s is lower than the one before it",
+						column.Excerpt(k.columns[0].Value(row).String()), cmp.Or(k.columns[0].Where(row), " in "+j.call.Files()[side]))
 				}
 				last = append(last[:0], keys[len(keys)-1]...)
 				c.ready <- (<-c.used).fill(keys, rows, k)

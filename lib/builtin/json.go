@@ -77,7 +77,7 @@ func jsonExtract(a *Args, text string, path *jsonPath) (string, bool) {
 	return jsonl.Text(&a.Arena, text), text != "" && text != "null"
 }
 
-// pick returns "" if there is no such member. Of a repeated key the last counts.
+// pick returns "" if there is no such member.
 func (s jsonStep) pick(members []jsonl.Member, isArray bool) string {
 	if isArray {
 		index := s.index
@@ -89,10 +89,5 @@ func (s jsonStep) pick(members []jsonl.Member, isArray bool) string {
 		}
 		return members[index].Value
 	}
-	for i := len(members) - 1; i >= 0; i-- {
-		if members[i].Key == s.key {
-			return members[i].Value
-		}
-	}
-	return ""
+	return jsonl.ValueOf(members, s.key)
 }

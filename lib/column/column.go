@@ -150,6 +150,9 @@ func FromValues(ctx *Context, declared schema.Kind, vals []value.Value) *Column 
 func commonKind(untyped schema.Kind, vals []value.Value) schema.Kind {
 	found := schema.Null
 	for _, v := range vals {
+		if v.IsQuoted() {
+			return schema.Any // only a box keeps that
+		}
 		if v.Kind != found && !v.IsNull() {
 			if found != schema.Null {
 				return schema.Any

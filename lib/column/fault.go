@@ -135,8 +135,10 @@ func Excerpt(text string) string {
 // and is called only if this may be the first of its kind.
 func (ctx *Context) Count(fault *Fault, placer Placer, row int, describe func() string) {
 	if ctx.Strict {
-		if ctx.err == nil {
+		if ctx.err == nil && fault == unreadable {
 			ctx.Fail(fmt.Errorf("%s%s", describe(), where(placer, row)))
+		} else if ctx.err == nil {
+			ctx.Fail(fmt.Errorf("--strict stops where a %s: %s%s", fault.One, describe(), where(placer, row)))
 		}
 		return
 	}

@@ -94,10 +94,10 @@ func (s *tupleSource) Field(ctx *Context, i int, rows []int32) *Column {
 func (s *tupleSource) textField(ctx *Context, i int, rows []int32, declared schema.Kind) *Column {
 	c := ctx.New(declared, len(rows))
 	for at, row := range rows {
-		switch v := s.tuples[row].Field(i); v.Kind {
-		case declared:
+		switch v := s.tuples[row].Field(i); {
+		case v.Kind == declared && !v.IsQuoted():
 			c.Strs[at] = v.Str()
-		case schema.Null:
+		case v.IsNull():
 			c.SetNull(ctx, at)
 		default:
 			return nil

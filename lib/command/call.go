@@ -2,13 +2,11 @@ package command
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -46,6 +44,9 @@ type Call struct {
 	pools      []*stream.Pool
 	progress   progress
 	rowsOut    atomic.Int64
+	readsStdin bool
+	// begun is the output whose header has been written, if there is one.
+	begun *Output
 }
 
 func (c *Call) start(d *Definition, context *cli.Context) (err error) {
@@ -76,6 +77,12 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 func (c *Call) NewPool(threads int, sink io.Writer) *stream.Pool {
 	c.pools = append(c.pools, stream.NewPool(threads, c.Bool("strict"), sink))
 	return c.pools[len(c.pools)-1]
+}
+
+// LookAhead returns the pool for a first reading of size bytes, which counts in the progress but not in the warning.
+func (c *Call) LookAhead(size int64) *stream.Pool {
+	c.progress.expect(size)
+	return stream.NewPool(len(c.Pool.Workers), false, nil)
 }
 
 func (c *Call) startEnv() error {
@@ -251,19 +258,4 @@ func (c *Call) warnings() []string {
 		}
 	}
 	return lines
-}
-
-// lacksOnlyNames reports whether err comes from inputs so empty that they had no header to name their fields.
-// No rows is then the right answer, and if a command upstream failed, it has said why.
-func (c *Call) lacksOnlyNames(err error) bool {
-	_, unknownName := errors.AsType[*schema.UnknownNameError](err)
-	return unknownName && !c.Pig && len(c.inputs) > 0 &&
-		!slices.ContainsFunc(c.inputs, func(in *Input) bool { return !in.isVoid() })
-}
-
-// upstreamFailed reports whether a script's earlier stage ended before it wrote its header, having said why.
-func (c *Call) upstreamFailed() bool {
-	return c.Pig && slices.ContainsFunc(c.inputs, func(in *Input) bool {
-		return in.isVoid() && in.Table.Layout.Form != stream.PigText
-	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pigpipe/lib/process"
+	"pigpipe/lib/stream"
 	"pigpipe/lib/syntax"
 )
 
@@ -55,7 +56,17 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 // Main runs the command on the process's arguments and streams, and returns its exit status.
 func (d *Definition) Main() int {
 	signal.Ignore(syscall.SIGPIPE)
-	call, began := &Call{}, time.Now()
+	stream.MarkFailed(os.Stdout, false) // as in the shell, the last of the commands that share a pipe counts
+	call := &Call{}
+	status := d.runAndReport(call)
+	if status != 0 || call.CheckUpstream() != nil {
+		stream.MarkFailed(os.Stdout, true)
+	}
+	return status
+}
+
+func (d *Definition) runAndReport(call *Call) int {
+	began := time.Now()
 	err := d.run(call, os.Args[1:])
 	call.progress.stop()
 	if call.Env != nil {
@@ -74,7 +85,7 @@ func (d *Definition) Main() int {
 	switch {
 	case errors.Is(err, errReaderGone), call.lacksOnlyNames(err):
 		return 0
-	case call.upstreamFailed():
+	case call.upstreamFailed(err):
 		return statusFailed
 	case err != nil:
 		fmt.Fprintln(os.Stderr, prefix+err.Error())

@@ -2,10 +2,12 @@ package command
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/expr"
@@ -56,8 +58,23 @@ func (c *Call) Input() (*Input, error) {
 	return c.open(c.Files(), options[0])
 }
 
+// EmptyInput returns what Input would for no bytes at all.
+func (c *Call) EmptyInput() (*Input, error) {
+	options, err := c.inputOptions(1)
+	if err != nil {
+		return nil, err
+	}
+	return c.open(nil, options[0])
+}
+
+// IsSilentUntil waits for the first byte of the input, if that is standard input, and reports whether none has come by then.
+func (c *Call) IsSilentUntil(deadline time.Time) bool {
+	return c.Files()[0] == "-" && !stream.Readable(os.Stdin, time.Until(deadline)+time.Millisecond)
+}
+
 // Files returns the operands, or "-" if there are none.
 func (c *Call) Files() []string {
+	c.readsStdin = len(c.Operands) == 0 || slices.Contains(c.Operands, "-")
 	if len(c.Operands) == 0 {
 		return []string{"-"}
 	}

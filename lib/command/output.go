@@ -44,8 +44,11 @@ func (c *Call) OutputAfter(steps *expr.Steps) (*Output, error) {
 }
 
 func (c *Call) begin(out *Output, err error) (*Output, error) {
-	if err != nil || out.Header == "" {
+	if err != nil || c.begun != nil {
 		return out, err
+	}
+	if c.begun = out; out.Header == "" {
+		return out, nil
 	}
 	// At once, so that the next command can check its expressions while this one works.
 	_, err = io.WriteString(os.Stdout, out.Header)
@@ -107,6 +110,8 @@ func (c *Call) chooseForm(e *stream.Encoder) error {
 			return Usagef("only pigstore writes %s", store)
 		}
 		e.Form, e.Delimiter = stream.PigText, storer.Delimiter
+	case c.begun != nil:
+		e.Form = c.begun.Encoder.Form // rows that were written before the input showed its form settle it
 	case c.Pig || c.Bool("typed") || slices.ContainsFunc(c.inputs, isTyped):
 		e.Form = stream.Typed
 	}

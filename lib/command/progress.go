@@ -32,7 +32,7 @@ func (p *progress) start(name string) {
 	began := time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.toFile = err == nil && info.Mode().IsRegular()
+	p.toFile = err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 && !term.IsTerminal(int(os.Stdout.Fd()))
 	var shown int64
 	p.timer = time.AfterFunc(time.Second, func() {
 		p.mu.Lock()

@@ -19,12 +19,20 @@ func (s *scope) project(x *syntax.Project) *term {
 	switch {
 	case t.Kind == schema.Bag:
 		return s.projectBag(x, t)
+	case t.Kind == schema.Auto && len(x.Fields) == 1 && isName(x.Fields[0]):
+		key := x.Fields[0].(*syntax.Name).Name
+		return s.member(t, key).named(key)
 	case t.Kind.IsUntyped():
 		return s.projectUntyped(x, t)
 	case t.Kind != schema.Tuple:
 		return s.fail(x, "only a tuple or a bag has fields, and this is %s", describe(t.Type))
 	}
 	return s.projectTuple(x, t)
+}
+
+func isName(x syntax.Expr) bool {
+	_, ok := x.(*syntax.Name)
+	return ok
 }
 
 // dottedName spells a.b.c as one name, which is what pigload calls a field that it took from nested JSON.
@@ -142,7 +150,8 @@ func readNested(ctx *column.Context, v value.Value) value.Value {
 
 // lookup checks X#'key'.
 func (s *scope) lookup(x *syntax.Lookup) *term {
-	m, key := s.as(s.value(x.X), schema.Map), s.cast(s.value(x.Key), schema.Of(schema.Chararray))
+	whole := s.value(x.X)
+	m, key := s.as(whole, schema.Map), s.cast(s.value(x.Key), schema.Of(schema.Chararray))
 	switch {
 	case m.Kind != schema.Map:
 		return s.fail(x, "# looks up a key in a map, and this is %s", describe(m.Type))
@@ -152,6 +161,9 @@ func (s *scope) lookup(x *syntax.Lookup) *term {
 		return constant(s.elemOf(m.Type), value.Value{})
 	}
 	name := key.constant.Str()
+	if whole.Kind == schema.Auto {
+		return s.member(whole, name)
+	}
 	found := mapValues(m, s.elemOf(m.Type), func(_ *column.Context, v value.Value) value.Value { return v.Lookup(name) })
 	found.declared = true
 	return s.fold(found, m)

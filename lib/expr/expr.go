@@ -46,6 +46,7 @@ type Expr struct {
 	term  *term
 	scope *scope
 	pos   syntax.Pos
+	text  string // of a key that may be repeated
 }
 
 func (s *scope) expr(t *term, pos syntax.Pos) *Expr {
@@ -75,6 +76,41 @@ func (e *Env) Keys(xs []syntax.Expr, in schema.Schema) ([]*Expr, error) {
 		keys = append(keys, c.inputScope(in).keys(x)...)
 	}
 	return keys, c.err
+}
+
+// NamedKeys is Keys for a grouping, whose later steps may use a key by the name after its AS, or by repeating it.
+func (e *Env) NamedKeys(items []*syntax.Item, in schema.Schema) (keys []*Expr, err error) {
+	for _, item := range items {
+		found, err := e.Keys([]syntax.Expr{item.X}, in)
+		switch {
+		case err != nil:
+			return nil, err
+		case item.As != nil && len(found) != 1:
+			return nil, syntax.Errorf(item.Pos, "AS names one key, and this is %d", len(found))
+		case item.As != nil:
+			found[0].Field.Name = item.As[0].Name
+		}
+		if len(found) == 1 && isRepeatable(item.X) {
+			found[0].text = syntax.String(item.X)
+		}
+		keys = append(keys, found...)
+	}
+	return keys, nil
+}
+
+// isRepeatable reports whether x could mean nothing else after a grouping, where $0 is the key and $1 the bag.
+func isRepeatable(x syntax.Expr) bool {
+	names, positions := false, false
+	syntax.Walk(x, func(part syntax.Expr) bool {
+		switch part.(type) {
+		case *syntax.Name:
+			names = true
+		case *syntax.Index:
+			positions = true
+		}
+		return true
+	})
+	return names && !positions && !isName(x)
 }
 
 // Constant computes an expression that needs no row, as a value of type t.

@@ -60,12 +60,18 @@ func built(t *term) *term {
 
 // check checks an expression, and leaves a bag unbuilt where it can.
 func (s *scope) check(x syntax.Expr) *term {
+	if key := s.group.repeatedKey(x); key != nil {
+		return key
+	}
 	switch x := x.(type) {
 	case *syntax.Literal:
 		return s.literal(x)
 	case *syntax.Name:
 		return s.name(x)
 	case *syntax.Index:
+		if s.group != nil && !s.pig && x.Index >= len(s.schema) {
+			return s.fail(x, "there is no field $%d after grouping: write group for the key, or use $%[1]d in an aggregate, as in FIRST($%[1]d)", x.Index)
+		}
 		return s.reference(x, s.position(x))
 	case *syntax.Variable:
 		return s.variable(x)
@@ -213,6 +219,9 @@ func (s *scope) unknownName(x *syntax.Name) *term {
 		if _, _, ok := s.env.Scalars(x.Name); ok {
 			return s.fail(x, "%s is a relation and not a field: to use it as a scalar, name one of its fields, as in %s.$0", x.Name, x.Name)
 		}
+	}
+	if !s.pig && !s.schema.Known() && len(s.aliases) == 0 {
+		return s.fail(x, "%w; -H takes names from the first line", &schema.UnknownNameError{Name: x.Name})
 	}
 	candidates := slices.Clone(s.schema)
 	for _, name := range slices.Sorted(maps.Keys(s.aliases)) {

@@ -157,10 +157,26 @@ func (sp *splitter) key(name string) *term {
 		fields[i] = k.Field
 	}
 	i, err := fields.Find(name, true)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil
-	case len(fields) == 1:
+	}
+	return sp.keyAt(i)
+}
+
+// repeatedKey returns the group's key that is spelled as x is, or nil.
+func (sp *splitter) repeatedKey(x syntax.Expr) *term {
+	if sp == nil {
+		return nil
+	}
+	i := slices.IndexFunc(sp.keys, func(k *Expr) bool { return k.text != "" && k.text == syntax.String(x) })
+	if i < 0 {
+		return nil
+	}
+	return sp.keyAt(i)
+}
+
+func (sp *splitter) keyAt(i int) *term {
+	if len(sp.keys) == 1 {
 		return sp.field(0)
 	}
 	return sp.tupleField(sp.field(0), i)

@@ -67,7 +67,7 @@ func (e *UnknownNameError) Error() string {
 	if len(names) == 0 {
 		return fmt.Sprintf("no field is named %s: the fields have no names, so use $0, $1, ... or give a schema", e.Name)
 	}
-	return fmt.Sprintf("no field is named %s; the nearest is %s", e.Name, Nearest(e.Name, names))
+	return fmt.Sprintf("no field is named %s; the nearest is %s", e.Name, QuoteName(Nearest(e.Name, names)))
 }
 
 // ShortName returns a name without its alias:: prefixes.

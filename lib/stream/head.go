@@ -2,16 +2,20 @@ package stream
 
 import (
 	"io"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // Ready reports whether More would return within the given time.
-func (f *File) Ready(wait time.Duration) bool {
+func (f *File) Ready(wait time.Duration) bool { return f.ended || Readable(f.handle, wait) }
+
+// Readable reports whether a read would return within the given time.
+func Readable(f *os.File, wait time.Duration) bool {
 	ready := true
-	if raw, err := f.handle.SyscallConn(); err == nil && !f.ended {
-		_ = raw.Control(func(fd uintptr) { // if the file can't be asked, More finds out why
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // if the file can't be asked, the read finds out why
 			n, err := 0, error(unix.EINTR)
 			for err == unix.EINTR {
 				n, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(max(wait.Milliseconds(), 0)))

@@ -20,6 +20,26 @@ func ParseExprs(text string, d Dialect) ([]Expr, error) {
 	})
 }
 
+// ParseNamedKeys is ParseExprs where each key may be followed by AS and a name.
+func ParseNamedKeys(text string, d Dialect) ([]*Item, error) {
+	return parseAll(text, d, func(p *parser) []*Item {
+		items := list(p, func(p *parser) *Item {
+			item := &Item{Pos: p.pos(), X: p.argument()}
+			if p.accept("AS") {
+				item.As = schema.Schema{{Name: p.name("a name")}}
+			}
+			return item
+		})
+		if only := items[0]; d == Command && len(items) == 1 && only.As == nil {
+			items = nil
+			for _, key := range keysOf(only.X, only.Pos) {
+				items = append(items, &Item{Pos: key.Position(), X: key})
+			}
+		}
+		return items
+	})
+}
+
 // keysOf returns the keys that x stands for: (a, b) is two keys, not one tuple.
 func keysOf(x Expr, start Pos) []Expr {
 	if tuple, ok := x.(*Construct); ok && tuple.Kind == schema.Tuple && tuple.Pos == start && len(tuple.Items) > 0 {

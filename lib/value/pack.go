@@ -8,10 +8,15 @@ import (
 	"pigpipe/lib/schema"
 )
 
+// packedQuoted stands in place of the kind of a Quoted value.
+const packedQuoted schema.Kind = 0xff
+
 // Pack appends v in a binary form that keeps all of it, kinds included.
 // The form is for this process's own tables and spill files: Unpack trusts it.
 func Pack(dst []byte, v Value) []byte {
-	dst = append(dst, byte(v.Kind))
+	if dst = append(dst, byte(v.Kind)); v.IsQuoted() {
+		dst[len(dst)-1] = byte(packedQuoted)
+	}
 	switch {
 	case v.Kind.IsText():
 		return append(binary.AppendUvarint(dst, uint64(v.number)), v.Str()...)
@@ -44,6 +49,9 @@ func packBig(dst []byte, n *big.Int, exponent int32) []byte {
 func Unpack(a *Arena, packed string) (Value, string) {
 	v, rest := Value{Kind: schema.Kind(packed[0])}, packed[1:]
 	switch {
+	case v.Kind == packedQuoted:
+		n, rest := unpackLength(rest)
+		return Quoted(rest[:n]), rest[n:]
 	case v.Kind.IsText():
 		n, rest := unpackLength(rest)
 		return Text(v.Kind, rest[:n]), rest[n:]

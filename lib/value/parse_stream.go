@@ -49,6 +49,14 @@ func (p *streamParser) value(t contents, closer byte) (Value, bool) {
 		case 'N':
 			p.rest = p.rest[2:]
 			return Value{}, true
+		case '"':
+			p.rest = p.rest[2:]
+			if t.kind == schema.Auto || t.kind == schema.Any && p.untyped == schema.Auto {
+				return Quoted(p.text(closer)), true
+			}
+			if p.rest == "" {
+				return Value{}, false
+			}
 		case '@':
 			name, rest, _ := strings.Cut(p.rest[2:], ":")
 			kind, known := schema.KindNamed(name)

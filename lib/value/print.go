@@ -164,6 +164,9 @@ func appendTyped(dst []byte, v Value, declared contents, set escapes) []byte {
 		}
 		dst = append(append(append(dst, `\@`...), declared.kind.String()...), ':')
 	}
+	if v.IsQuoted() {
+		dst = append(dst, `\"`...)
+	}
 	switch {
 	case v.Kind.IsText() && v.Str() == "":
 		return append(dst, `\e`...)

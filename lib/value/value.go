@@ -19,7 +19,7 @@ const MaxDepth = 1000
 type Value struct {
 	data   unsafe.Pointer // the bytes, the items, or the big number
 	number int64          // the number's bits, or the length of data
-	zone   int32
+	zone   int32          // a datetime's; 1 in an auto value that is Quoted. A fifth field would keep Values out of registers.
 	Kind   schema.Kind
 }
 
@@ -35,6 +35,16 @@ func Fraction(kind schema.Kind, f float64) Value {
 func Text(kind schema.Kind, s string) Value {
 	return Value{Kind: kind, data: unsafe.Pointer(unsafe.StringData(s)), number: int64(len(s))}
 }
+
+// Quoted returns an auto value that was a string in JSON. It is like any other, but goes back into JSON as a string.
+func Quoted(s string) Value {
+	v := Text(schema.Auto, s)
+	v.zone = 1
+	return v
+}
+
+// IsQuoted reports whether v is from Quoted.
+func (v Value) IsQuoted() bool { return v.zone != 0 && v.Kind == schema.Auto }
 
 // Boolean returns a boolean.
 func Boolean(b bool) Value {
@@ -126,7 +136,7 @@ func (v Value) Lookup(key string) Value {
 func (v Value) Clone(a *Arena) Value {
 	switch {
 	case v.Kind.IsText():
-		return Text(v.Kind, a.Clone(v.Str()))
+		v.data = unsafe.Pointer(unsafe.StringData(a.Clone(v.Str())))
 	case v.Kind.IsNested():
 		items := a.Values(len(v.Items()))
 		for i, item := range v.Items() {

@@ -22,11 +22,7 @@ type Transcoder struct {
 // Append appends the rows of text, whose records must have width fields unless that is 0.
 // It reports false on anything irregular, such as a blank row or a stray quote, which is then a job for Split.
 func (t *Transcoder) Append(dst []byte, text string, d Dialect, width int) ([]byte, bool) {
-	if !strings.HasSuffix(text, "\n") {
-		return dst, false
-	}
-	t.classify(text, d)
-	if !t.plan(text, d, width) {
+	if !t.IsRegular(text, d, width) {
 		return dst, false
 	}
 	for todo := t.edits; len(todo) > 0; {
@@ -41,6 +37,15 @@ func (t *Transcoder) Append(dst []byte, text string, d Dialect, width int) ([]by
 		}
 	}
 	return dst, true
+}
+
+// IsRegular reports whether Append would take text.
+func (t *Transcoder) IsRegular(text string, d Dialect, width int) bool {
+	if !strings.HasSuffix(text, "\n") {
+		return false
+	}
+	t.classify(text, d)
+	return t.plan(text, d, width)
 }
 
 func (t *Transcoder) classify(text string, d Dialect) {

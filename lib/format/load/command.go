@@ -23,6 +23,8 @@ var Command = &command.Definition{
 	Description: `The other commands read a typed stream with no flag, and know its fields by name. pigstore ends it.
 The format comes from --format, the file's extension (also under .gz, .zst or .bz2), or else its first line.
 tsv and csv have a header, and later files are matched to the first by name. A csv's delimiter may be , ; tab or |.
+Files are read twice, to find every key and column first. --as, or a pipe, saves that: the fields are then
+those of --as, or those of the first lines, and a warning counts any others.
 combined gives ip, ident, user, time, method, url, protocol, status, bytes, referer, agent; common stops at bytes.
 syslog gives time, host, program, pid, message, facility, severity, msgid, data. lines gives line.`,
 	Examples: []command.Example{
@@ -79,6 +81,9 @@ func run(c *command.Call) error {
 			return err
 		}
 		empty = l.lined.schema()
+	}
+	if err := l.surveyFiles(c, c.Files()); err != nil {
+		return err
 	}
 	err = load(c, &files{paths: c.Files(), sniff: true, open: l.open}, empty, l.lined != nil)
 	if l.keyed != nil && err == nil {

@@ -2,7 +2,6 @@ package load
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"pigpipe/lib/column"
@@ -13,8 +12,16 @@ import (
 
 var (
 	wideRow = &column.Fault{
-		One:  "row has more fields than the header, and lost the extra ones (--no-header keeps them)",
-		Many: "rows have more fields than the header, and lost the extra ones (--no-header keeps them)",
+		One:  "row has more fields than the header, and its extra ones have no name",
+		Many: "rows have more fields than the header, and their extra ones have no name",
+	}
+	cutRow = &column.Fault{
+		One:  "row has more fields than the header, and the extra ones are left out (" + keepsAll + ", as does --no-header)",
+		Many: "rows have more fields than the header, and the extra ones are left out (" + keepsAll + ", as does --no-header)",
+	}
+	totalsRow = &column.Fault{
+		One:  "row looks like a spreadsheet's totals, and is read as data (--where can drop it)",
+		Many: "rows look like a spreadsheet's totals, and are read as data (--where can drop them)",
 	}
 	strayQuote = &column.Fault{
 		One:  "field has text after its closing quote, and is kept as written",
@@ -27,6 +34,7 @@ type delimited struct {
 	layout
 	dialect  csv.Dialect
 	width    int // of the header, or 0
+	extra    int // how many cells past the header are kept
 	mendings []mending
 }
 
@@ -52,9 +60,11 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 			return nil, err
 		}
 		d.width, body = len(own), 1
-		own = l.matchFirstFile(in, own)
-		if !slices.ContainsFunc(own, func(f field) bool { return f.cell >= 0 }) {
-			return nil, fmt.Errorf("%s: its header has none of the first file's names; if the files have no header, use --no-header", in.Name)
+		if l.surveyed != nil {
+			d.extra = l.surveyed.extra
+		}
+		if own, err = l.matchFirstFile(in, append(own, unnamedFields(d.width, d.extra)...)); err != nil {
+			return nil, err
 		}
 	}
 	if d.fields, err = l.choose(own); err != nil {
@@ -76,6 +86,9 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 	result := &decoder{schema: d.schema(), decode: d.decode}
 	if d.dialect.Quoted {
 		result.cut = d.cut
+	}
+	if !l.noHeader {
+		result.survey, result.inspect = d.survey, d.findTotals
 	}
 	if d.passesCellsOn() {
 		result.transcode = d.transcode
@@ -108,21 +121,31 @@ func (d *delimited) passesCellsOn() bool {
 			return false
 		}
 	}
-	return len(d.fields) >= d.width && d.mendings == nil
+	return len(d.fields) >= d.width && d.extra == 0 && d.mendings == nil
 }
 
 func (d *delimited) transcode(ctx *column.Context, dst []byte, text string) ([]byte, bool) {
-	t := column.Local(ctx, transcoderKey{}, func() *csv.Transcoder { return new(csv.Transcoder) })
-	return t.Append(dst, text, d.dialect, len(d.fields))
+	return transcoderOf(ctx).Append(dst, text, d.dialect, len(d.fields))
+}
+
+func transcoderOf(ctx *column.Context) *csv.Transcoder {
+	return column.Local(ctx, transcoderKey{}, func() *csv.Transcoder { return new(csv.Transcoder) })
 }
 
 type transcoderKey struct{}
 
-func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error) {
+func (d *delimited) split(ctx *column.Context, b *block) (*csv.Records, error) {
 	records := d.records(ctx)
-	d.dialect.Split(records, &ctx.Arena, b.text)
-	if records.Unclosed >= 0 {
-		return nil, unclosedQuote(b.Place(records.Unclosed))
+	if d.dialect.Split(records, &ctx.Arena, b.text); records.Unclosed >= 0 {
+		return records, unclosedQuote(b.Place(records.Unclosed))
+	}
+	return records, nil
+}
+
+func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error) {
+	records, err := d.split(ctx, b)
+	if err != nil {
+		return nil, err
 	}
 	count := func(fault *column.Fault, row int) {
 		offset := int(records.Offsets[row])
@@ -133,7 +156,11 @@ func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error)
 	}
 	for row := range records.Len() {
 		record := records.Record(row)
-		if d.width > 0 && len(record) > d.width && filled(record) > d.width {
+		switch {
+		case d.width == 0 || len(record) <= d.width:
+		case filled(record) > d.width+d.extra:
+			count(cutRow, row)
+		case filled(record) > d.width:
 			count(wideRow, row)
 		}
 		for _, mend := range d.mendings {
@@ -141,6 +168,20 @@ func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error)
 		}
 	}
 	return d.batch(b, records), nil
+}
+
+// findTotals counts a block's last line, and so a file's, if it is labelled as a total and leaves other cells empty.
+func (d *delimited) findTotals(ctx *column.Context, b *block) {
+	delimiter := string([]byte{d.dialect.Delimiter})
+	text := strings.TrimRight(b.text, "\r\n"+delimiter)
+	start := strings.LastIndexByte(text, '\n') + 1
+	label, rest, _ := strings.Cut(text[start:], delimiter)
+	switch strings.ToLower(strings.Trim(label, `": `)) {
+	case "total", "totals", "grand total":
+		if strings.HasPrefix(rest, delimiter) {
+			ctx.Count(totalsRow, b, start, func() string { return excerptOfLine(text[start:]) })
+		}
+	}
 }
 
 func unclosedQuote(at column.Place) error {

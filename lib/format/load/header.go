@@ -11,8 +11,8 @@ import (
 )
 
 var newField = &column.Fault{
-	One:  "field is not in the first file's header, and is left out",
-	Many: "fields are not in the first file's header, and are left out",
+	One:  "field is not in the first file's header, and is left out (" + keepsAll + ")",
+	Many: "fields are not in the first file's header, and are left out (" + keepsAll + ")",
 }
 
 var numericHeader = &column.Fault{
@@ -104,10 +104,11 @@ func distinctNames(header []string) []string {
 }
 
 // matchFirstFile returns the first file's fields, each from the cell that has its name in this one.
-func (l *loader) matchFirstFile(in *input, own []field) []field {
+// In a survey, the names that are new join the first file's.
+func (l *loader) matchFirstFile(in *input, own []field) ([]field, error) {
 	if l.first == nil {
 		l.first = own
-		return own
+		return own, nil
 	}
 	matched, used := slices.Clone(l.first), make([]bool, len(own))
 	for i := range matched {
@@ -122,10 +123,17 @@ func (l *loader) matchFirstFile(in *input, own []field) []field {
 			}
 		}
 	}
+	if !slices.Contains(used, true) {
+		return nil, fmt.Errorf("%s: its header has none of the first file's names; if the files have no header, use --no-header", in.Name)
+	}
 	for cell, f := range own {
-		if !used[cell] && !l.picks.Known() {
+		switch {
+		case used[cell] || l.picks.Known():
+		case l.scouting:
+			l.first = append(l.first, f)
+		default:
 			in.notice(newField, 0, column.Excerpt(f.Name))
 		}
 	}
-	return matched
+	return matched, nil
 }

@@ -60,20 +60,44 @@ func (k *keyed) readJSON(t schema.Type) reading {
 			return out
 		}
 		escapes := k.worker(ctx).shapes.HasBackslash
+		var quoted []int32
 		for i, spelled := range cells.Strs {
 			switch {
 			case spelled == "":
+				continue
 			case spelled[0] == 'n':
 				cells.SetNull(ctx, i)
+				continue
 			case spelled[0] != '"':
+				continue
 			case escapes:
 				cells.Strs[i] = jsonl.Text(&ctx.Arena, spelled)
 			default:
 				cells.Strs[i] = spelled[1 : len(spelled)-1]
 			}
+			if t.Kind == schema.Auto && jsonl.Spells(cells.Strs[i]) {
+				if quoted == nil {
+					quoted = ctx.Rows(cells.N)[:0]
+				}
+				quoted = append(quoted, int32(i))
+			}
 		}
-		return cells
+		return withQuoted(ctx, cells, quoted)
 	}
+}
+
+// withQuoted returns a column in which the given rows remember that they were strings.
+func withQuoted(ctx *column.Context, texts *column.Column, rows []int32) *column.Column {
+	if rows == nil {
+		return texts
+	}
+	vals := texts.Boxed(ctx)
+	for _, row := range rows {
+		vals[row] = value.Quoted(texts.Strs[row])
+	}
+	out := column.FromValues(ctx, schema.Auto, vals)
+	out.MadeFrom(texts)
+	return out
 }
 
 // jsonReader makes values of declared types from JSON text.
@@ -108,6 +132,9 @@ func (r *jsonReader) value(spelled string, t schema.Type) (value.Value, bool) {
 }
 
 func (r *jsonReader) scalar(spelled string, t schema.Type) (value.Value, bool) {
+	if t.Kind == schema.Auto {
+		return jsonl.Auto(r.arena, spelled), true
+	}
 	text := jsonl.Text(r.arena, spelled)
 	if t.Kind.IsText() {
 		return value.Text(t.Kind, text), true

@@ -15,17 +15,19 @@ import (
 )
 
 const (
-	// keySampleBytes is how much of the input is searched for keys when --as names none.
+	// keySampleBytes is how much of the input is searched for keys when --as names none and there is no survey.
 	keySampleBytes = 4 << 20
-	// enoughKeys ends that search where the keys are data, such as ids.
-	enoughKeys = 2000
+	// mostKeys ends any search where the keys are data, such as ids.
+	mostKeys = 10_000
 	// maxCells bounds the memory of a batch whose rows each have few of many keys.
 	maxCells, manyKeys = 256 << 10, 16
 )
 
+const keepsKeys = "name the keys with --as, or read files, not a pipe, which keeps up to 10,000"
+
 var lateKey = &column.Fault{
-	One:  "value is left out, as its key is not in the first rows (--as names the keys to read)",
-	Many: "values are left out, as their keys are not in the first rows (--as names the keys to read)",
+	One:  "value is left out, as its key is not in the first rows (" + keepsKeys + ")",
+	Many: "values are left out, as their keys are not in the first rows (" + keepsKeys + ")",
 }
 
 var absentKey = &column.Fault{One: "field of --as is in no row", Many: "fields of --as are in no row"}
@@ -39,6 +41,7 @@ type keyed struct {
 	cells   map[string]int
 	paths   []pathCell
 	picked  bool          // keys that have no cell are not missed
+	noting  bool          // they are noted for a survey
 	keys    []string      // of the first lines
 	found   []atomic.Bool // for each field, whether any row had it
 }
@@ -75,10 +78,18 @@ func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 		return nil, fmt.Errorf("%s is one JSON document, not an object on each line: put jq -c '.[]' or jq -c . before pigload", in.Name)
 	case l.keyed != nil && l.keyed.json == k.json:
 		return l.keyed.decoder(), nil
+	case l.scouting:
+		k.noting, l.keyed = true, k
+		return k.decoder(), nil
 	}
 	wanted := l.declared()
 	k.picked = wanted.Known()
-	keys := k.firstKeys(in)
+	var keys []string
+	if l.surveyed != nil {
+		keys = l.surveyed.keys
+	} else {
+		keys = k.firstKeys(in)
+	}
 	if !k.picked {
 		if keys == nil {
 			return nil, fmt.Errorf("%s has no %s line with a key in it; it starts with %s", in.Name, format, excerptOfLine(start))
@@ -104,7 +115,7 @@ func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 }
 
 func (k *keyed) decoder() *decoder {
-	d := &decoder{schema: k.schema(), decode: k.decode}
+	d := &decoder{schema: k.schema(), decode: k.decode, survey: k.survey}
 	if len(k.cells) > manyKeys {
 		d.maxLines = maxCells/len(k.cells) + 1
 	}
@@ -134,7 +145,7 @@ func (k *keyed) keysIn(text string) (keys []string) {
 	var arena value.Arena
 	var members []jsonl.Member
 	seen := map[string]bool{}
-	for text != "" && len(keys) < enoughKeys {
+	for text != "" && len(keys) < mostKeys {
 		var line string
 		var ok bool
 		line, text = cutLine(text)
@@ -169,10 +180,13 @@ type keyedWorker struct {
 	shapes  jsonl.Shapes
 	members []jsonl.Member
 	memos   []keyMemo
+	// noted has the keys that a survey has met, and newKeys those that it met in this block.
+	noted   map[string]bool
+	newKeys []string
 }
 
 func (k *keyed) worker(ctx *column.Context) *keyedWorker {
-	return column.Local(ctx, k, func() *keyedWorker { return new(keyedWorker) })
+	return column.Local(ctx, k, func() *keyedWorker { return &keyedWorker{noted: map[string]bool{}} })
 }
 
 func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
@@ -221,6 +235,8 @@ func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset
 		}
 		if cell := w.memos[i].cell; cell >= 0 {
 			cells[cell] = m.Value
+		} else if k.noting {
+			w.noteKey(m.Key)
 		} else if !k.picked {
 			complete = false
 			ctx.Count(lateKey, b, offset, func() string { return "key " + column.Excerpt(m.Key) })

@@ -15,9 +15,12 @@ import (
 // loader opens the files of a call, and remembers of the first what later ones are matched to.
 type loader struct {
 	*options
-	first []field // of the first header
+	first []field // of the first header, or after a survey those of all files
 	keyed *keyed
 	lined *lined
+	// scouting says that this loader makes a survey. surveyed is what one has found for it, if there was one.
+	scouting bool
+	surveyed *survey
 }
 
 // open returns the decoder of a file, or nil if it holds nothing.
@@ -73,6 +76,19 @@ func (f *files) next() (*stream.File, error) {
 	return nil, nil
 }
 
+// reader returns the reader of a file that is open, if there is one, and of the rest. Each must have the wanted fields, if any.
+func (f *files) reader(opened *stream.File, wanted *schema.Schema) *stream.Reader {
+	return stream.NewReader(func() (file *stream.File, err error) {
+		if file, opened = opened, nil; file == nil {
+			file, err = f.next()
+		}
+		if file != nil && wanted != nil && file.State.(*decoder).schema.Declare(",") != wanted.Declare(",") {
+			return nil, fmt.Errorf("%s has other fields than the first file: name those that they share with --as, or load it by itself", file.Name)
+		}
+		return file, err
+	})
+}
+
 // load writes the rows of all files. Their schema is rows if that is settled or they are all empty, and else the first file's.
 func load(c *command.Call, f *files, rows schema.Schema, settled bool) error {
 	size, err := stream.CheckReadable(f.paths)
@@ -87,15 +103,7 @@ func load(c *command.Call, f *files, rows schema.Schema, settled bool) error {
 			return err // with no header either, the next command need not know any names
 		}
 	}
-	reader := stream.NewReader(func() (file *stream.File, err error) {
-		if file, opened = opened, nil; file == nil {
-			file, err = f.next()
-		}
-		if file != nil && file.State.(*decoder).schema.Declare(",") != rows.Declare(",") {
-			return nil, fmt.Errorf("%s has other fields than the first file: name those that they share with --as, or load it by itself", file.Name)
-		}
-		return file, err
-	})
+	reader := f.reader(opened, &rows)
 	var asRead func(lines []byte)
 	in, err := c.Decoded(rows, size, func(visit command.Visitor) error {
 		return reader.Each(c.Pool, func(w *stream.Worker, b *stream.Block) error {
@@ -123,6 +131,9 @@ func (d *decoder) run(w *stream.Worker, b *stream.Block, asRead func([]byte), vi
 		}
 	})
 	text := value.View(b.Data)
+	if d.inspect != nil {
+		d.inspect(w.Context, &block{text: text, place: b.Place})
+	}
 	if asRead != nil && d.transcode != nil {
 		if out, ok := d.transcode(w.Context, w.Out, text); ok {
 			asRead(out[len(w.Out):])

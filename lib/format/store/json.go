@@ -1,12 +1,9 @@
 package store
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/format/jsonl"
@@ -105,7 +102,7 @@ func (s *jsonShape) appendValue(ctx *column.Context, dst []byte, v value.Value) 
 	case schema.Null:
 		return append(dst, "null"...)
 	case schema.Auto:
-		if !s.pig && spellsJSON(v.Str()) {
+		if !s.pig && !v.IsQuoted() && jsonl.Spells(v.Str()) {
 			return append(dst, v.Str()...)
 		}
 		return appendJSONString(ctx, dst, v.Str())
@@ -157,12 +154,4 @@ func appendJSONString(ctx *column.Context, dst []byte, text string) []byte {
 		ctx.Count(notUTF8, nil, 0, func() string { return column.Excerpt(text) })
 	}
 	return dst
-}
-
-// spellsJSON reports whether untyped text is a JSON number, boolean, object or array, and can go out as one.
-func spellsJSON(text string) bool {
-	if text != "" && (text[0] == '{' || text[0] == '[') {
-		return !strings.ContainsAny(text, "\r\n") && utf8.ValidString(text) && json.Valid([]byte(text))
-	}
-	return jsonl.IsNumber(text) || text == "true" || text == "false"
 }

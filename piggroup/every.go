@@ -1,0 +1,54 @@
+package piggroup
+
+import (
+	"errors"
+	"time"
+
+	"pigpipe/lib/command"
+	"pigpipe/lib/syntax"
+)
+
+// planner checks a grouping against an input. The function that it returns reads rows and writes their groups.
+type planner func(*command.Input) (report func() error, err error)
+
+// reportEvery keeps to its first schedule, and skips the periods that a slow report overruns.
+func reportEvery(c *command.Call, period time.Duration, plan planner) error {
+	start := time.Now()
+	due := func() time.Time { return start.Add(time.Since(start).Truncate(period) + period) }
+	// Only --all has anything to say of a period with no rows.
+	if c.Bool("all") {
+		if err := reportSilence(c, due, plan); err != nil {
+			return err
+		}
+	}
+	in, err := c.Input()
+	if err != nil {
+		return err
+	}
+	report, err := plan(in)
+	for err == nil && !in.Table.Done() {
+		in.Table.StopAt(due())
+		err = report()
+	}
+	return err
+}
+
+// reportSilence reports the periods before the first byte, unless the expressions need names that are yet to come.
+func reportSilence(c *command.Call, due func() time.Time, plan planner) error {
+	for c.IsSilentUntil(due()) {
+		nothing, err := c.EmptyInput()
+		var report func() error
+		if err == nil {
+			report, err = plan(nothing)
+		}
+		if _, needsHeader := errors.AsType[*syntax.Error](err); needsHeader {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := report(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
