@@ -18,7 +18,11 @@ func RunApp(app *cli.App, args []string) error {
 	}
 	app.Flags = nil
 	for _, flag := range flags {
-		app.Flags = append(app.Flags, flag)
+		if list, ok := flag.Flag.(*cli.StringSliceFlag); ok {
+			app.Flags = append(app.Flags, namedList{list, flag.names})
+		} else {
+			app.Flags = append(app.Flags, flag)
+		}
 	}
 	return app.Run(append([]string{app.Name}, args...))
 }
@@ -31,6 +35,14 @@ type namedFlag struct {
 }
 
 func (f *namedFlag) Names() []string { return f.names }
+
+// namedList is a namedFlag that still lets the package switch off its splitting at commas.
+type namedList struct {
+	*cli.StringSliceFlag
+	names []string
+}
+
+func (f namedList) Names() []string { return f.names }
 
 func named(flags []cli.Flag) []*namedFlag {
 	all := make([]*namedFlag, len(flags))
