@@ -16,6 +16,8 @@ type Settings struct {
 	// Now is CurrentTime(), in milliseconds.
 	Now        int64
 	Properties map[string]string
+	// uniqueIDs counts the results of all the calls of UniqueID, which may be in several inputs of a UNION.
+	uniqueIDs int64
 }
 
 // Call is what is known of a call before any data is read.

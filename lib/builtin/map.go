@@ -90,10 +90,10 @@ func typeOfValues(call *Call, form *Form) error {
 func toMap(a *Args, pairs []value.Value) (value.Value, bool) {
 	items := a.Values(len(pairs))
 	for i := 0; i < len(items); i += 2 {
-		if pairs[i].IsNull() && a.call.Settings.Pig {
-			a.fail(errors.New("a key is null"))
-		}
 		items[i], items[i+1] = value.Chararray(pairs[i].Text(&a.Arena)), pairs[i+1]
+		if pairs[i].IsNull() && a.call.Settings.Pig {
+			items[i] = value.Value{}
+		}
 	}
 	return value.MapOfPairs(items), true
 }

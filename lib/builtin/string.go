@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -196,12 +197,12 @@ func reverse(a *Args, s string) (string, bool) {
 	return value.View(out), true
 }
 
-// refineUniqueID numbers the rows as Pig's first task does.
-func refineUniqueID(_ *Call, form *Form) error {
-	next := int64(0)
+// refineUniqueID numbers the rows as a task of Pig's does. The driver gives each stage its own task number.
+func refineUniqueID(call *Call, form *Form) error {
+	task, issued := cmp.Or(call.Settings.Properties["pig.task"], "0")+"-", &call.Settings.uniqueIDs
 	*form = lift0(func(a *Args) (string, bool) {
-		next++
-		return a.Keep(number.AppendInt(append(a.Scratch(), "0-"...), next-1)), true
+		*issued++
+		return a.Keep(number.AppendInt(append(a.Scratch(), task...), *issued-1)), true
 	}).sequential()
 	form.Result.Name = "uniqueid"
 	return nil

@@ -22,6 +22,11 @@ func (s *scope) caseOf(x *syntax.Case) *term {
 		}
 		branches = append(branches, s.value(when.Then))
 	}
+	if subject != nil && s.pig {
+		// Pig tries the values of a CASE from the last to the first.
+		slices.Reverse(conditions)
+		slices.Reverse(branches)
+	}
 	otherwise := s.null()
 	if x.Else != nil {
 		otherwise = s.value(x.Else)

@@ -22,6 +22,8 @@ type generator struct {
 // or else however many fields each row of a batch has from first on.
 type part struct {
 	terms []*term
+	// undeclared are the terms as they were before AS, if there is one.
+	undeclared []*term
 
 	bag *relation
 	// fields are the output's fields for a bag, and casts the types that they need converting to, if any.
@@ -61,16 +63,25 @@ func (s *scope) generate(x *syntax.Generate) *generator {
 		}
 	}
 	var origins []*syntax.Item
-	for _, item := range x.Items {
-		p := s.item(item)
-		origins = append(origins, slices.Repeat([]*syntax.Item{item}, len(p.schema()))...)
+	parts := make([]*part, len(x.Items))
+	for i, item := range x.Items {
+		parts[i] = s.item(item)
+		origins = append(origins, slices.Repeat([]*syntax.Item{item}, len(parts[i].schema()))...)
+	}
+	g.schema = schemaOf(parts)
+	for _, p := range parts {
+		// Pig casts to the schema of the whole row, so where that is unknown AS converts nothing.
+		if s.pig && !g.schema.Known() {
+			if p.casts = nil; p.undeclared != nil {
+				p.terms = p.undeclared
+			}
+		}
 		if last := len(g.parts) - 1; last >= 0 && p.terms != nil && g.parts[last].terms != nil {
 			g.parts[last].terms = append(g.parts[last].terms, p.terms...)
 		} else {
 			g.parts = append(g.parts, p)
 		}
 	}
-	g.schema = schemaOf(g.parts)
 	s.settleNames(g.schema, origins)
 	return g
 }
@@ -117,12 +128,22 @@ func (s *scope) item(item *syntax.Item) *part {
 
 // declare applies an item's AS to its terms.
 func (c *checker) declare(item *syntax.Item, terms []*term) *part {
+	p := &part{terms: terms}
 	if item.As.Known() {
+		p.undeclared = slices.Clone(terms)
 		for i, f := range c.declaredFields(item, item.As, fieldsOf(terms)) {
+			if terms[i] = terms[i].named(f.Name); len(item.As) == len(terms) && f.Kind == terms[i].Kind && onlyNames(item.As[i].Fields) {
+				terms[i].Type = f.Type
+			}
 			terms[i] = c.checkedCast(item, terms[i], f.Type).named(f.Name)
 		}
 	}
-	return &part{terms: terms}
+	return p
+}
+
+// onlyNames reports whether AS gives a tuple's or bag's fields no types. Then nothing is cast, so a tuple of another width survives.
+func onlyNames(declared schema.Schema) bool {
+	return declared.Known() && !slices.ContainsFunc(declared, func(f schema.Field) bool { return f.Kind != schema.Null })
 }
 
 func (s *scope) flatten(item *syntax.Item, t *term, volatile bool) *part {

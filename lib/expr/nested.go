@@ -66,8 +66,13 @@ func (s *scope) nestedInput(x syntax.Expr, needsBag bool) *term {
 		return t
 	}
 	tupleName := t.TupleName
-	if root, ok := rootOf(x).(*syntax.Name); ok && root != x && s.has(root.Name) {
-		tupleName = s.name(root).TupleName
+	switch root := rootOf(x).(type) {
+	case *syntax.Name:
+		if root != x && s.has(root.Name) {
+			tupleName = s.name(root).TupleName
+		}
+	case *syntax.Index:
+		tupleName = s.schema.TypeAt(root.Index, s.untyped).TupleName
 	}
 	r := *s.relationOf(x, t)
 	if all := r.items; r.draft == nil {

@@ -53,8 +53,9 @@ type Storage struct {
 	// Pattern is a regex loader's regular expression, or XMLLoader's tag.
 	Pattern string
 
-	given  schema.Schema // JsonLoader's argument
-	suffix string        // of the part files, where that does not follow from the location
+	given      schema.Schema // JsonLoader's argument
+	suffix     string        // of the part files, where that does not follow from the location
+	shortNames bool          // whether names are stored without alias:: prefixes
 }
 
 type classInfo struct {
@@ -168,8 +169,9 @@ func (s *Storage) PartSuffix(location string) string {
 
 func (s *Storage) compresses() bool { return s.Class == PigStorage || s.Class == CSVExcelStorage }
 
-// Configure applies a script's properties: output.compression.enabled and output.compression.codec.
+// Configure applies a script's properties on names, and on compression.
 func (s *Storage) Configure(properties map[string]string) error {
+	s.shortNames = properties[disambiguate] == "false"
 	if properties["output.compression.enabled"] != "true" || !s.compresses() {
 		return nil
 	}
@@ -184,6 +186,29 @@ func (s *Storage) Configure(properties map[string]string) error {
 		return fmt.Errorf("output.compression.codec is '%s', but must be Hadoop's GzipCodec, BZip2Codec or ZStandardCodec", codec)
 	}
 	return nil
+}
+
+// disambiguate is the property that, when false, has names stored without their alias:: prefixes.
+const disambiguate = "pig.store.schema.disambiguate"
+
+// Properties returns those that pigstore needs in order to store as s does. DUMP's storer is nil.
+func (s *Storage) Properties() map[string]string {
+	if s == nil || !s.shortNames {
+		return nil
+	}
+	return map[string]string{disambiguate: "false"}
+}
+
+// Stored returns a relation's schema with the names that are written.
+func (s *Storage) Stored(rows schema.Schema) schema.Schema {
+	if !s.shortNames {
+		return rows
+	}
+	rows = slices.Clone(rows)
+	for i, f := range rows {
+		rows[i].Name, rows[i].Fields = schema.ShortName(f.Name), s.Stored(f.Fields)
+	}
+	return rows
 }
 
 // Check reports why a relation of the given schema can't be stored.

@@ -64,9 +64,9 @@ func splitList(list string) []string {
 			depth = max(depth-1, 0)
 		case ',':
 			if depth == 0 {
-				items, start = append(items, list[start:i]), i+1
+				items, start = append(items, strings.TrimSpace(list[start:i])), i+1
 			}
 		}
 	}
-	return append(items, list[start:])
+	return append(items, strings.TrimSpace(list[start:]))
 }

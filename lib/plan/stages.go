@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"pigpipe/lib/datetime"
@@ -20,6 +21,8 @@ type builder struct {
 	*optimiser
 	plan   *Plan
 	spools map[*Relation]*Spool
+	// tasks counts the relations that call UniqueID, whose ids must not meet.
+	tasks int
 }
 
 // flow is a relation's rows on their way to a reader: those that the last of stages writes or,
@@ -31,7 +34,7 @@ type flow struct {
 }
 
 func (s *Session) plan(outputs []*Output) *Plan {
-	b := &builder{s.optimise(outputs), &Plan{Outputs: outputs}, map[*Relation]*Spool{}}
+	b := &builder{optimiser: s.optimise(outputs), plan: &Plan{Outputs: outputs}, spools: map[*Relation]*Spool{}}
 	for i, out := range outputs {
 		b.output(out, b.read(b.roots[i]))
 	}
@@ -43,7 +46,7 @@ func (s *Session) plan(outputs []*Output) *Plan {
 func (b *builder) output(out *Output, f flow) {
 	stages := f.closed()
 	if !out.Native() || stages[len(stages)-1].isLoader() {
-		stages = append(stages, &Stage{Inputs: []*Input{{}}})
+		stages = append(stages, &Stage{Inputs: []*Input{{}}, scope: scope{properties: out.storer.Properties()}})
 	}
 	last := stages[len(stages)-1]
 	last.Output, last.statements = out, append(last.statements, out.Statement)
@@ -162,7 +165,16 @@ func (b *builder) scopeOf(r *Relation) scope {
 		s.functions[name] = b.bindings.functions[name]
 		called = append(called, s.functions[name].Name)
 	}
-	s.clock = slices.ContainsFunc(called, func(name string) bool { return strings.HasSuffix(name, "CurrentTime") })
+	calls := func(function string) bool {
+		return slices.ContainsFunc(called, func(name string) bool { return strings.HasSuffix(name, function) })
+	}
+	s.clock = calls("CurrentTime")
+	if calls("UniqueID") {
+		if b.tasks > 0 {
+			s.properties["pig.task"] = strconv.Itoa(b.tasks)
+		}
+		b.tasks++
+	}
 	// The other properties tune Hadoop or Pig's own engine.
 	for _, key := range []string{"pig.overflow", datetime.DefaultZoneProperty, python.InterpreterProperty} {
 		if setting, set := b.options.Properties[key]; set {

@@ -123,7 +123,7 @@ func (s *Session) ownSchema(loader *format.Storage, where string) (schema.Schema
 			break
 		}
 		if out.storer.WritesSchema {
-			return loader.SchemaOver(out.Relation.Schema), nil
+			return loader.SchemaOver(out.storer.Stored(out.Relation.Schema)), nil
 		}
 		return loader.SchemaOver(nil), nil
 	}

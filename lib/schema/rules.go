@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func United(untyped Kind, inputs ...Schema) Schema {
 			}
 			merged, ok := Merge(out[i].Type, in[i].Type)
 			out[i].Type, unlike = merged, unlike || !ok
-			if out[i].Name == "" {
+			if out[i].Name == "" || strings.HasSuffix(out[i].Name, "::"+in[i].Name) {
 				out[i].Name = in[i].Name
 			}
 		}
@@ -131,7 +132,7 @@ func sameColumn(s Schema, name string, siblings Schema) int {
 }
 
 // Merge returns the type that holds values of both a and b: numbers widen, an untyped
-// field takes the other's type, and nested types merge field by field.
+// field takes the other's type, and nested types keep their fields if those are alike.
 func Merge(a, b Type) (Type, bool) {
 	switch {
 	case b.Kind == Null:
@@ -150,14 +151,26 @@ func Merge(a, b Type) (Type, bool) {
 		if a.Elem == nil || b.Elem == nil {
 			return Of(Map), true
 		}
-		if elem, ok := Merge(*a.Elem, *b.Elem); ok {
-			return MapOf(elem), true
+		if !alike(*a.Elem, *b.Elem) {
+			return Of(Map), true
 		}
-		return Of(Map), true
+		elem, _ := Merge(*a.Elem, *b.Elem)
+		return MapOf(elem), true
+	case a.Kind.IsNested() && !alike(a, b):
+		return Of(a.Kind), true
 	case a.Kind.IsNested():
-		a.Fields = United(Bytearray, a.Fields, b.Fields)
+		a.Fields, a.TupleName = United(Bytearray, a.Fields, b.Fields), cmp.Or(a.TupleName, b.TupleName)
 	}
 	return a, true
+}
+
+// alike reports whether two types agree at every depth. Pig converts nothing inside a nested value to make them agree.
+func alike(a, b Type) bool {
+	if a.Kind == Auto || b.Kind == Auto || a.Kind == Null || b.Kind == Null {
+		return true
+	}
+	return a.Kind == b.Kind && (!a.Fields.Known() || !b.Fields.Known() ||
+		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return alike(x.Type, y.Type) }))
 }
 
 // Cubed returns the schema of the rows in CUBE's bag: the dimensions, and then the input's other fields.

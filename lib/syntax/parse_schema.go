@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pigpipe/lib/schema"
@@ -85,10 +86,28 @@ func (p *parser) asClause() schema.Schema {
 	} else {
 		fields = schema.Schema{types.field()}
 	}
+	if p.dialect == Script {
+		nameBareTypes(fields)
+	}
 	if name := declaredTwice(fields); name != "" {
 		p.failAt(pos.Offset, "two fields are named %s", name)
 	}
 	return fields
+}
+
+// nameBareTypes calls the fields of (int, int, map[]) val_0, val_1 and map_0, as Pig does.
+func nameBareTypes(fields schema.Schema) {
+	counts := map[string]int{}
+	for i, f := range fields {
+		if stem := "val"; f.Name == "" && f.Kind != schema.Null {
+			if f.Kind.IsNested() {
+				stem = f.Kind.String()
+			}
+			fields[i].Name = stem + "_" + strconv.Itoa(counts[stem])
+			counts[stem]++
+		}
+		nameBareTypes(f.Fields)
+	}
 }
 
 // declaredTwice returns a name that two fields share, at any depth.

@@ -96,10 +96,22 @@ func castScalar(a *Arena, v Value, to schema.Kind) (Value, bool) {
 		return Value{}, true
 	case v.Kind == schema.Auto:
 		return parseAutoScalar(v.Str(), to)
-	case v.Kind == schema.Chararray && to == schema.Long && v.Str()[len(v.Str())-1]|0x20 == 'l':
-		return Value{}, false // only the loader knows this suffix
+	case v.Kind == schema.Chararray && (to == schema.Int || to == schema.Long):
+		return parseWhole(v.Str(), to)
 	}
 	return parseScalar(v.Str(), to)
+}
+
+// parseWhole casts a chararray. Unlike its loader, Pig's cast knows no suffix L, and checks only the upper end of the range.
+func parseWhole(s string, to schema.Kind) (Value, bool) {
+	if v, ok := parseScalar(s, to); ok && s[len(s)-1]|0x20 != 'l' {
+		return v, true
+	}
+	f, ok := number.ParseDouble(s)
+	if !ok || f > 1<<63 || to == schema.Int && f > 1<<31 {
+		return Value{}, false
+	}
+	return castNumber(Double(f), to)
 }
 
 func toAuto(a *Arena, v Value) Value {

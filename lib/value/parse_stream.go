@@ -129,7 +129,11 @@ func (p *streamParser) nested(t contents) (Value, bool) {
 func (p *streamParser) items(t contents, closer byte) bool {
 	for i := 0; ; i++ {
 		if t.kind == schema.Map {
-			p.arena.push(Chararray(p.text('#')))
+			if p.typed && strings.HasPrefix(p.rest, "#") {
+				p.arena.push(Value{})
+			} else {
+				p.arena.push(Chararray(p.text('#')))
+			}
 			if i++; !p.skip('#') {
 				return false
 			}

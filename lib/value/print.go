@@ -46,7 +46,7 @@ func appendScalar(dst []byte, v Value) []byte {
 	return append(dst, v.Str()...)
 }
 
-// AppendPig appends v as STORE and DUMP write it: null is nothing, and nothing is escaped.
+// AppendPig appends v as STORE and DUMP write it: null is nothing except as a map's key, and nothing is escaped.
 func AppendPig(dst []byte, v Value) []byte {
 	if !v.Kind.IsNested() {
 		return appendScalar(dst, v)
@@ -54,6 +54,9 @@ func AppendPig(dst []byte, v Value) []byte {
 	opener, closer := brackets(v.Kind)
 	dst = append(dst, opener)
 	for i, item := range v.Items() {
+		if v.Kind == schema.Map && i%2 == 0 && item.IsNull() {
+			item = Chararray("null")
+		}
 		dst = AppendPig(appendSeparator(dst, v.Kind, i), item)
 	}
 	return append(dst, closer)

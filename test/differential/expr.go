@@ -108,7 +108,9 @@ func (g *generator) fillHole(scope []term, name string, depth int) (string, bool
 	case name == "any":
 		return oneOf(func(term) bool { return true })
 	case name == "bag" || name == "tuple" || name == "map":
-		return oneOf(func(t term) bool { return t.kind == name })
+		return oneOf(func(t term) bool { return t.kind == name && (name == "bag" || all(t.fields, field.isKey)) })
+	case name == "text":
+		return oneOf(func(t term) bool { return t.kind == "chararray" || t.kind == "bytearray" })
 	case name == "listed":
 		return oneOf(func(t term) bool { return t.kind == "bag" && !t.shuffled && all(t.fields, field.isKey) })
 	case name == "number":
@@ -171,6 +173,9 @@ func (g *generator) collection(scope []term) term {
 		{"TOBAG(" + a.text + ", <" + a.kind + ">)", field{"", shape{kind: "bag", fields: column(a.kind)}}},
 		{"{(" + a.text + ", " + b.text + ")}", field{"", shape{kind: "bag", fields: pair}}},
 		{"TOMAP('a', " + a.text + ", 'k', <" + a.kind + ">)", field{"", shape{kind: "map", fields: column(a.kind)}}},
+		{"[<text>, " + b.text + "]", field{"", shape{kind: "map", fields: column(b.kind)}}},
+		{"INVERSEMAP(TOMAP('a', <chararray>))", field{"", shape{kind: "map"}}},
+		{"REGEX_SEARCH(<text>, '(\\\\w)')", field{"", shape{kind: "bag", fields: column("chararray")}}},
 		{"['a'#1, 'b'#2]", field{"", shape{kind: "map", fields: column("int")}}},
 		{"{(1, 'x'), (2, 'y')}", field{"", shape{kind: "bag", fields: append(column("int"), column("chararray")...)}}},
 		{"TOKENIZE(<~chararray>)", field{"", shape{kind: "bag", fields: column("chararray")}}},

@@ -103,7 +103,7 @@ func (g *generator) addFlatten(p *projection, scope []term) {
 		t = pick(g, found)
 	}
 	if t.kind == "map" {
-		t.fields = append([]field{{shape: scalar("chararray")}}, t.fields...)
+		t.fields = slices.Concat([]field{{shape: scalar("chararray")}}, t.fields, untyped(1))[:2]
 	}
 	if t.kind != "tuple" {
 		if p.growth > 3 {

@@ -9,7 +9,7 @@ import (
 //
 //	<int>   an expression of that type     <~int>  one that Pig widens or casts to it
 //	<*int>  a bag of one such field        <cond>  a condition
-//	<bag>, <tuple>, <map>, <any>  a field  <cmp> and the other keys of words: one of their choices
+//	<bag>, <map>, <text>, <any>  a field   <cmp> and the other keys of words: one of their choices
 //
 // In the forms that several types share, T stands for the type.
 var (
@@ -18,14 +18,14 @@ var (
 		"(CASE <int> WHEN 1 THEN <T> WHEN <int> THEN <T> END)", "(CASE <chararray> WHEN 'a' THEN <T> ELSE <T> END)",
 	}
 	numberForms = []string{
-		"(<T> <op> <~T>)", "(<~T> <op> <T>)", "(<T> <op> <T> <op> <T>)", "(-(<T>))", "(<cond> ? <~T> : <T>)",
+		"(<T> <op> <~T>)", "(<~T> <op> <T>)", "(<T> <op> <T> <op> <T>)", "(<cond> ? <~T> : <T>)",
 		"((T)<number>)", "MIN(<*T>)", "MAX(<*T>)",
 	}
-	// Pig stops at a big number that it can't read, so only the other types are cast from text.
-	machineNumberForms = []string{"((T)<bytearray>)", "((T)<chararray>)"}
+	// Pig can't negate a big number, and stops at one that it can't read.
+	machineNumberForms = []string{"(- <T>)", "((T)<bytearray>)", "((T)<chararray>)"}
 	forms              = map[string][]string{
 		"int": {
-			"(<int> / <~int>)", "(<int> % <int>)", "((int)<boolean>)", "ROUND(<float>)", "ABS(<int>)",
+			"(<int> / <~int>)", "(<int> % <int>)", "((int)<boolean>)", "((int)STRSPLIT(<text>, <separator>).$0)", "ROUND(<float>)", "ABS(<int>)",
 			"INDEXOF(<~chararray>, <needle>)", "INDEXOF(<chararray>, <needle>, <small>)", "LAST_INDEX_OF(<chararray>, <needle>)",
 			"<getter>(<datetime>)", "<getter>(<datetime>)",
 		},
@@ -43,7 +43,7 @@ var (
 		"biginteger": {"(<biginteger> / <~long>)", "(<biginteger> % <biginteger>)", "SUM(<*biginteger>)"},
 		"bigdecimal": {"(<bigdecimal> / <divisor>)", "SUM(<*bigdecimal>)", "AVG(<*bigdecimal>)", "AVG(<*biginteger>)"},
 		"chararray": {
-			"((chararray)<number>)", "((chararray)<number>)", "((chararray)<bytearray>)", "((chararray)<boolean>)",
+			"((chararray)<number>)", "((chararray)<number>)", "((chararray)<bytearray>)", "((chararray)<boolean>)", "((chararray)REGEX_EXTRACT_ALL(<text>, <groups>).$1)",
 			"CONCAT(<chararray>, <~chararray>)", "CONCAT(<chararray>, '-', <chararray>)", "<recase>(<~chararray>)", "<recase>(<chararray>)",
 			"SUBSTRING(<~chararray>, <small>, <small>)", "SUBSTRING(<chararray>, 0, <int>)", "REPLACE(<~chararray>, <regex>, <replacement>)",
 			"REGEX_EXTRACT(<~chararray>, <groups>, <small>)", "ToString(<datetime>)", "ToString(<datetime>, <datePattern>)",
@@ -65,8 +65,9 @@ var (
 			"<number> <cmp> <number>", "<int> <cmp> <~int>", "<~double> <cmp> <double>", "<chararray> <cmp> <~chararray>",
 			"<bytearray> <cmp> <bytearray>", "<bytearray> <cmp> <int>", "<bytearray> <cmp> <double>", "<datetime> <cmp> <datetime>", "<boolean> == <boolean>",
 			"<any> IS NULL", "<any> IS NOT NULL", "<any> IS NOT NULL", "<number> IS NOT NULL", "<chararray> IS NULL",
-			"(<cond> AND <cond>)", "(<cond> OR <cond>)", "(<cond> OR <cond> AND <cond>)", "NOT (<cond>)", "<~chararray> MATCHES <regex>",
+			"(<cond> AND <cond>)", "(<cond> OR <cond>)", "(<cond> OR <cond> AND <cond>)", "NOT (<cond>)", "<text> MATCHES <regex>", "<recase>(<text>) MATCHES <regex>",
 			"<~int> IN (1, 2, <int>)", "<~chararray> IN ('a', 'b', <chararray>)", "NOT IsEmpty(<bag>)", "SIZE(<any>) > 1", "<boolean>",
+			"NOT false", "<tuple> == <tuple>", "<map> != <map>",
 		},
 	}
 	inexactForms = []string{

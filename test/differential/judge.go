@@ -21,10 +21,11 @@ const (
 	planMatters  verdict = "replaced: Apache Pig's answer changes when its optimisations are off, and is then ours"
 )
 
-// plainly turns off every rewrite that Apache Pig can do without.
-const plainly = "-Dpig.exec.nocombiner=true -Dpig.exec.nosecondarykey=true -Dopt.accumulator=false -M -N " +
-	"-t ConstantCalculator -t SplitFilter -t PushUpFilter -t MergeFilter -t PushDownForEachFlatten -t FilterAboveForeach " +
-	"-t ColumnMapKeyPrune -t MergeForEach -t LimitOptimizer -t NestedLimitOptimizer -t GroupByConstParallelSetter script.pig"
+// These turn off every rewrite that Apache Pig can do without.
+const (
+	plainArgs     = "-no_multiquery -no_fetch -optimizer_off All script.pig"
+	plainSettings = "SET pig.exec.nocombiner true; SET pig.exec.nosecondarykey true; SET opt.accumulator false;\n"
+)
 
 var serialName = regexp.MustCompile(`(\w+::)*org\.apache\.pig\.builtin\.[\w:.]+_\d+: `)
 
@@ -50,8 +51,9 @@ func (j *judge) try(c *casefile.Case) (verdict, string, error) {
 		return agreed, "", nil
 	}
 
-	unoptimised := &casefile.Case{Files: c.Files, Options: maps.Clone(c.Options)}
-	unoptimised.Options["args"] = plainly
+	unoptimised := &casefile.Case{Files: maps.Clone(c.Files), Options: maps.Clone(c.Options)}
+	unoptimised.Options["args"] = plainArgs
+	unoptimised.Files["script.pig"] = plainSettings + c.Files["script.pig"]
 	second, err := j.ask(unoptimised)
 	if unoptimised.Want = second.Results; err != nil || !got.Failed() && unoptimised.Check(got, messages) == nil {
 		return planMatters, difference.Error(), err

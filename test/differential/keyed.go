@@ -39,6 +39,10 @@ func (g *generator) keys(in relation) []term {
 	if len(keys) == 0 || g.chance(20) {
 		keys = append(keys[:len(keys)/2], g.computed(g.scope(in), 1))
 	}
+	// Pig turns a lone key that is a null tuple into (null), which is a documented difference.
+	if len(keys) == 1 && keys[0].kind == "tuple" && keys[0].name != "group" {
+		keys = append(keys, g.computed(g.scope(in), 0))
+	}
 	return keys
 }
 

@@ -67,6 +67,9 @@ func (o *oracle) run(c *casefile.Case) (answer, error) {
 	if err != nil {
 		return answer{}, fmt.Errorf("the JVM ended: %w", err)
 	}
+	if status == "stuck\n" {
+		return answer{casefile.Results{"fails": ""}, "Apache Pig did not finish"}, o.stop()
+	}
 	if status != "0\n" {
 		messages, err := os.ReadFile(filepath.Join(o.root, "stderr"))
 		return answer{casefile.Results{"fails": ""}, string(messages)}, err

@@ -26,6 +26,7 @@ func generate(seed uint64) *casefile.Case {
 		[]operator{
 			(*generator).block, (*generator).group, (*generator).cogroup, (*generator).cross, (*generator).distinct,
 			(*generator).top, (*generator).split, (*generator).rank, (*generator).cube, (*generator).total, (*generator).pass,
+			(*generator).reload,
 		})
 	last := g.relations[0]
 	for range g.between(2, 5) {
@@ -82,9 +83,34 @@ func (g *generator) store(last relation) {
 		if len(outputs) == 1 && g.chance(50) {
 			g.say("DUMP %s", r.alias)
 		} else {
-			g.say("STORE %s INTO 'out_%s'%s", r.alias, r.alias, g.sometimes(15, " USING PigStorage(';')"))
+			g.say("STORE %s INTO 'out_%s'%s", r.alias, r.alias, g.storer(r))
 		}
 	}
+}
+
+func (g *generator) storer(r relation) string {
+	if !r.unknown && all(r.fields, isNamed) && g.chance(20) {
+		return " USING JsonStorage()"
+	}
+	return g.sometimes(15, " USING PigStorage(';')")
+}
+
+func isNamed(f field) bool {
+	return f.name != "" && all(f.fields, isNamed) && (f.isScalar() || f.fields != nil)
+}
+
+// reload stores a relation and loads it back.
+func (g *generator) reload(in relation) (relation, string) {
+	narrow, ok := g.comparable(in)
+	if !ok {
+		return in, ""
+	}
+	folder, using, as := g.fresh("saved"), g.word(`BinStorage() | PigStorage('|', '-schema') | JsonStorage() | PigStorage()`), ""
+	g.say("STORE %s INTO '%s' USING %s;\nexec", narrow.alias, folder, using)
+	if using == "BinStorage()" || using == "PigStorage()" {
+		as = " AS (" + declare(narrow.fields) + ")"
+	}
+	return narrow, fmt.Sprintf("LOAD '%s' USING %s%s", folder, strings.Replace(using, "JsonStorage", "JsonLoader", 1), as)
 }
 
 func (g *generator) dumpSorted(in relation) bool {
@@ -95,18 +121,18 @@ func (g *generator) dumpSorted(in relation) bool {
 	return ok
 }
 
-// comparable returns in, or a projection of it, with only scalar fields.
+// comparable returns in, or a projection of it, with only named scalar fields.
 func (g *generator) comparable(in relation) (relation, bool) {
 	keys := filter(g.terms(in.fields), term.isScalar)
 	if len(keys) == 0 {
 		return in, false
 	}
-	if len(keys) == len(in.fields) && !in.unknown && g.chance(50) {
+	if len(keys) == len(in.fields) && all(keys, func(t term) bool { return t.name != "" }) && g.chance(50) {
 		return in, true
 	}
 	p := &projection{growth: 1}
 	for _, key := range some(g, keys, 4) {
-		g.addNamed(p, key, false)
+		g.addNamed(p, key, key.name == "")
 	}
 	return g.define(p.over(in), fmt.Sprintf("FOREACH %s GENERATE %s", in.alias, strings.Join(p.items, ", "))), true
 }
@@ -170,19 +196,29 @@ func (g *generator) top(in relation) (relation, string) {
 
 func (g *generator) rank(in relation) (relation, string) {
 	keys := filter(g.terms(in.fields), term.isScalar)
-	if len(keys) == 0 || in.unknown {
+	if len(keys) == 0 {
 		return in, ""
 	}
-	order := join(some(g, keys, 2), ", ", func(t term) string { return t.text + g.sometimes(40, " DESC") })
 	out := relation{fields: append([]field{{"rank_" + in.alias, scalar("long")}}, in.fields...), rows: in.rows}
+	if in.unknown {
+		out.fields, out.unknown = untyped(len(out.fields)), true
+	}
+	if loaded := g.files[in.alias+".tsv"] != ""; loaded && g.chance(40) {
+		return out, "RANK " + in.alias
+	}
+	order := join(some(g, keys, 2), ", ", func(t term) string { return t.text + g.sometimes(40, " DESC") })
 	return out, fmt.Sprintf("RANK %s BY %s%s", in.alias, order, g.sometimes(40, " DENSE"))
 }
 
 // union joins in to another relation by name, to a relation of like types, or to one that Pig can't reconcile.
 func (g *generator) union(in relation) (relation, string) {
 	other := pick(g, g.relations)
-	if in.unknown || g.chance(15) && len(other.fields) != len(in.fields) {
-		return relation{unknown: true, rows: in.rows + other.rows}, fmt.Sprintf("UNION %s, %s", in.alias, other.alias)
+	if other.alias != in.alias && (in.unknown || g.chance(25) && len(other.fields) != len(in.fields)) {
+		out := relation{unknown: true, rows: in.rows + other.rows}
+		if in.unknown && other.unknown {
+			out.fields = in.fields
+		}
+		return out, fmt.Sprintf("UNION %s, %s", in.alias, other.alias)
 	}
 	narrow, ok := g.comparable(in)
 	if !ok {

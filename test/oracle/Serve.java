@@ -1,6 +1,6 @@
 import java.io.*;
 import java.nio.charset.StandardCharsets;
-import java.util.*;
+import java.time.Duration;
 import org.apache.hadoop.fs.*;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.pig.PigRunner;
@@ -10,7 +10,7 @@ import org.joda.time.DateTimeZone;
 /**
  * Runs many Pig scripts in one JVM, in the working folder. Each line of input holds the arguments of one
  * `pig -x local`, separated by tabs, and is answered with its exit status. The run's output goes to ../stdout
- * and ../stderr.
+ * and ../stderr. Pig loops on some inputs: then the answer is "stuck", and the JVM ends.
  */
 public class Serve {
     public static void main(String[] unused) throws Exception {
@@ -21,14 +21,18 @@ public class Serve {
             try (PrintStream out = new PrintStream("../stdout", "UTF-8"); PrintStream err = new PrintStream("../stderr", "UTF-8")) {
                 System.setOut(out);
                 System.setErr(err);
-                answers.println(run(args));
+                String status = run(args);
+                answers.println(status);
+                if (status.equals("stuck")) {
+                    break;
+                }
             }
         }
-        System.exit(0);
+        Runtime.getRuntime().halt(0);
     }
 
     /** Pig keeps a script's state in thread-local variables, so each script gets a new thread. */
-    private static int run(String[] args) throws InterruptedException {
+    private static String run(String[] args) throws InterruptedException {
         int[] status = {1};
         Thread script = new Thread(() -> {
             DateTimeZone.setDefault(DateTimeZone.UTC);
@@ -39,9 +43,16 @@ public class Serve {
             }
             status[0] = stats.getReturnCode();
         });
+        Duration limit = cpuTime().plusSeconds(12);
         script.start();
-        script.join();
-        return status[0];
+        while (script.isAlive() && cpuTime().compareTo(limit) < 0) {
+            script.join(500);
+        }
+        return script.isAlive() ? "stuck" : String.valueOf(status[0]);
+    }
+
+    private static Duration cpuTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
     }
 
     /** Hadoop's local file system, less the `chmod` process that it starts for every file. */

@@ -23,11 +23,12 @@ func (j *job) runUsing() error {
 	}
 	storage, err := format.Storer(spec.Name, spec.Args)
 	if err == nil {
-		err = storage.Check(j.schema)
+		err = cmp.Or(storage.Configure(j.Env.Settings.Properties), storage.Check(j.schema))
 	}
 	if err != nil {
 		return command.Usagef("%w", err)
 	}
+	j.schema = storage.Stored(j.schema)
 	write := func() error { return j.writeAs(storage) }
 	switch folder := j.String("into"); {
 	case storage.Class == format.MultiStorage && folder == "":
