@@ -27,7 +27,7 @@ type resources struct {
 	tmpDir string
 }
 
-func resourcesOf(c *command.Call) resources { return resources{c.Pool, c.Memory, c.TmpDir} }
+func resourcesOf(c *command.Call) resources { return resources{c.Pool, c.Memory(), c.TmpDir} }
 
 func (r resources) workers() int { return len(r.pool.Workers) }
 

@@ -31,7 +31,7 @@ func cross(call *command.Call) error {
 	}
 	held, lists, fanOut := j.held(), make([]*spool, len(j.sides)), 1
 	for _, side := range held {
-		list := newSpool(call.TmpDir, call.Memory/2/len(held))
+		list := newSpool(call.TmpDir, call.Memory()/2/len(held))
 		err := j.sides[side].each(func(w *stream.Worker, b *column.Batch) error {
 			rows := j.sides[side].pack(w.Context, b)
 			return w.InOrder(func() error { return list.addAll(rows) })

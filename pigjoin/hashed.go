@@ -68,7 +68,7 @@ func (h *hashed) hold(w *stream.Worker, side int, b *column.Batch) error {
 		}
 	}
 	pile := &t.piles[w.ID]
-	pile.Limit = h.call.Memory / len(t.piles)
+	pile.Limit = h.call.Memory() / len(t.piles)
 	before := pile.Bytes() + t.index.Bytes(w.ID)
 	chunk, refs := pile.Take(chunkSize(rows, keys)), column.Words[uint64](w.Context, b.N)
 	fillChunk(chunk, rows, keys, k, refs)
@@ -89,7 +89,7 @@ func (h *hashed) hold(w *stream.Worker, side int, b *column.Batch) error {
 	}
 	t.index.Add(w.ID, keys[:kept], refs[:kept])
 	// The sorter needs room beside the tables until they have been emptied into it.
-	if int(h.used.Add(int64(pile.Bytes()+t.index.Bytes(w.ID)-before))) > min(h.call.Memory*3/4, hash.MaxBytes) {
+	if int(h.used.Add(int64(pile.Bytes()+t.index.Bytes(w.ID)-before))) > min(h.call.Memory()*3/4, hash.MaxBytes) {
 		h.overflow.CompareAndSwap(nil, newSorted(h.join))
 	}
 	return err

@@ -30,7 +30,7 @@ type cursor struct {
 func (j *join) mergeSorted() error {
 	left, right := j.readAhead(0), j.readAhead(1)
 	return j.call.Pool.Each(1, func(w *stream.Worker, _ int) error {
-		m := j.newMerger(w, j.call.Memory/2)
+		m := j.newMerger(w, j.call.Memory()/2)
 		for _, c := range []*cursor{left, right} {
 			if err := c.nextBatch(m); err != nil {
 				return err

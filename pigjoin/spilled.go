@@ -16,7 +16,7 @@ type sorted struct {
 
 func newSorted(j *join) *sorted {
 	return &sorted{j, spill.NewSorter(spill.Options{
-		Memory:  j.call.Memory * 2 / 5,
+		Memory:  j.call.Memory() * 2 / 5,
 		Workers: len(j.call.Pool.Workers),
 		Dir:     j.call.TmpDir,
 		Group:   func(key string) int { return len(key) - 1 },
@@ -65,7 +65,7 @@ func (s *sorted) finish() error {
 	}
 	pool := s.call.Pool
 	return pool.Each(partitions, func(w *stream.Worker, partition int) error {
-		m := column.Local(w.Context, s, func() *merger { return s.newMerger(w, s.call.Memory/4/len(pool.Workers)) })
+		m := column.Local(w.Context, s, func() *merger { return s.newMerger(w, s.call.Memory()/4/len(pool.Workers)) })
 		err := s.sorter.Read(w.ID, partition, func(b *spill.Batch) error {
 			for i, key := range b.Keys {
 				if side := s.sideOfRank(key[len(key)-1]); key[0] == 0 {

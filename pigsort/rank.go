@@ -102,7 +102,7 @@ func numberRows(in *command.Input, out *rankWriter) error {
 }
 
 func rankSorted(call *command.Call, in *command.Input, order *order, out *rankWriter) error {
-	sorter := newSorter(call, call.Memory)
+	sorter := newSorter(call, call.Memory())
 	defer sorter.Close()
 	if err := order.addAll(in, out.pack, sorter); err != nil {
 		return err

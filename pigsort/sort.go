@@ -55,7 +55,7 @@ func sortRows(call *command.Call) error {
 	if call.IsSet("limit") {
 		return sortFirst(call, in, order, rows, limit)
 	}
-	sorter := newSorter(call, call.Memory)
+	sorter := newSorter(call, call.Memory())
 	defer sorter.Close()
 	if err := order.addAll(in, rows.Pack, sorter); err != nil {
 		return err
@@ -73,13 +73,13 @@ func sortFirst(call *command.Call, in *command.Input, order *order, rows command
 	}
 	var sorter *spill.Sorter
 	if limit > maxTopRows || slices.ContainsFunc(order.keys, (*expr.Expr).Sequential) {
-		sorter = newSorter(call, call.Memory)
+		sorter = newSorter(call, call.Memory())
 		err = order.addAll(in, rows.Pack, sorter)
 	} else {
 		// The trees get a quarter of the budget, which the garbage collector may double.
-		sorter = newSorter(call, call.Memory/2)
+		sorter = newSorter(call, call.Memory()/2)
 		top := topK{order: order, limit: int(limit), pack: rows.Pack, sorter: sorter}
-		err = top.addBest(in, len(call.Pool.Workers), call.Memory/4)
+		err = top.addBest(in, len(call.Pool.Workers), call.Memory()/4)
 	}
 	defer sorter.Close()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 
 	"pigpipe/lib/number"
 )
@@ -35,8 +36,23 @@ func ParseMemory(text string) (int, error) {
 	return int(n * unit), nil
 }
 
+// memoryBudget returns a function that gives one share of the budget.
+// The default takes several files to find, so that is left until it is asked for.
+func memoryBudget(text string, shares int) (func() int, error) {
+	if text != "" {
+		if _, err := ParseMemory(text); err != nil {
+			return nil, err
+		}
+	}
+	return sync.OnceValue(func() int {
+		budget, _ := ParseMemory(text) // checked above
+		return max(budget/max(shares, 1), leastMemory)
+	}), nil
+}
+
 // threadCount reads --threads. Each worker has buffers of its own, so a small budget allows fewer.
-func threadCount(text string, memory int) (int, error) {
+func threadCount(text string, memory func() int) (int, error) {
+	const atAnyBudget = 4
 	threads := runtime.GOMAXPROCS(0)
 	if text != "" {
 		var err error
@@ -44,5 +60,8 @@ func threadCount(text string, memory int) (int, error) {
 			return 0, Usagef("the thread count %q is no whole number from 1 up", text)
 		}
 	}
-	return min(threads, 4+memory/(16<<20), 1024), nil
+	if threads <= atAnyBudget {
+		return threads, nil
+	}
+	return min(threads, atAnyBudget+memory()/(16<<20), 1024), nil
 }

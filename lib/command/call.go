@@ -34,8 +34,9 @@ type Call struct {
 	Dialect syntax.Dialect
 	Env     *expr.Env
 	// Pool writes to standard output, unless its Sink is changed.
-	Pool   *stream.Pool
-	Memory int
+	Pool *stream.Pool
+	// Memory returns the budget in bytes.
+	Memory func() int
 	TmpDir string
 
 	definition *Definition
@@ -55,10 +56,9 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 	if c.Pig {
 		c.Dialect = syntax.Script
 	}
-	if c.Memory, err = ParseMemory(c.String("memory")); err != nil {
+	if c.Memory, err = memoryBudget(c.String("memory"), c.Int("share")); err != nil {
 		return err
 	}
-	c.Memory = max(c.Memory/max(c.Int("share"), 1), leastMemory)
 	c.TmpDir = cmp.Or(c.String("tmpdir"), os.TempDir())
 	threads, err := threadCount(c.String("threads"), c.Memory)
 	if err != nil {
