@@ -1,9 +1,12 @@
 export CGO_ENABLED = 0
 
-.PHONY: all bench test test-differential lint clean
+.PHONY: all example bench test test-differential lint clean
 
 all:
 	go build -tags urfave_cli_no_docs -o bin/ ./cmd/...
+
+example: all
+	cd examples && ../bin/pig report.pig
 
 test: all
 	go test ./...
