@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +38,15 @@ func (s Schema) Find(name string, anyCase bool) (int, error) {
 		}
 	}
 	return -1, &UnknownNameError{Name: name, Schema: s}
+}
+
+// Positions maps each name to the first field that has it, for matching wide schemas in linear time.
+func (s Schema) Positions() map[string]int {
+	positions := make(map[string]int, len(s))
+	for i, f := range slices.Backward(s) {
+		positions[f.Name] = i
+	}
+	return positions
 }
 
 // RepeatedName returns a name that two of the fields have, or "".

@@ -92,12 +92,13 @@ func UnitedByName(inputs ...Input) (out Schema, sources [][]int, err error) {
 		if !in.Schema.Known() || slices.Contains(in.Schema.Names(), "") {
 			return nil, nil, fmt.Errorf("UNION ONSCHEMA matches fields by name, and %s has fields without names", in.Alias)
 		}
-		earlier := len(out)
+		find, taken := columnFinder(out, in.Schema), map[int]bool{}
 		for _, f := range in.Schema {
-			at := sameColumn(out[:earlier], f.Name, in.Schema)
-			if at < 0 || slices.Contains(targets[n], at) {
+			at := find(f.Name)
+			if at < 0 || taken[at] {
 				at, out = len(out), append(out, f)
 			}
+			taken[at] = true
 			merged, ok := Merge(out[at].Type, f.Type)
 			if !ok {
 				return nil, nil, fmt.Errorf("UNION ONSCHEMA cannot unite %s with %s of %s", out[at], f, in.Alias)
@@ -119,16 +120,26 @@ func UnitedByName(inputs ...Input) (out Schema, sources [][]int, err error) {
 	return out, sources, nil
 }
 
-// sameColumn finds the field that has the name, or that differs from it only by an alias:: prefix
-// and is not matched exactly by another of the name's siblings.
-func sameColumn(s Schema, name string, siblings Schema) int {
-	if i := slices.Index(s.Names(), name); i >= 0 {
-		return i
+// columnFinder returns a search for the field of s that has a name, or that differs from it only by
+// an alias:: prefix and is not matched exactly by another of the name's siblings.
+func columnFinder(s, siblings Schema) func(name string) int {
+	exact, claimed, unclaimed := s.Positions(), siblings.Positions(), map[string][]int{}
+	for i, f := range s {
+		if _, has := claimed[f.Name]; !has {
+			unclaimed[ShortName(f.Name)] = append(unclaimed[ShortName(f.Name)], i)
+		}
 	}
-	return slices.IndexFunc(s, func(f Field) bool {
-		related := strings.HasSuffix(f.Name, "::"+name) || strings.HasSuffix(name, "::"+f.Name)
-		return related && !slices.Contains(siblings.Names(), f.Name)
-	})
+	return func(name string) int {
+		if i, has := exact[name]; has {
+			return i
+		}
+		for _, i := range unclaimed[ShortName(name)] {
+			if strings.HasSuffix(s[i].Name, "::"+name) || strings.HasSuffix(name, "::"+s[i].Name) {
+				return i
+			}
+		}
+		return -1
+	}
 }
 
 // Merge returns the type that holds values of both a and b: numbers widen, an untyped

@@ -82,9 +82,12 @@ func (first header) match(later header, name string, l *Layout) (fieldOrder, err
 	}
 	order := fieldOrder(slices.Repeat([]int{-1}, len(first.schema)))
 	alike := len(later.schema) == len(first.schema)
+	positions := first.schema.Positions()
 	for i, f := range later.schema {
-		at := i
-		if i >= len(order) || order[i] >= 0 || first.schema[i].Name != f.Name {
+		at, named := positions[f.Name]
+		if i < len(order) && order[i] < 0 && first.schema[i].Name == f.Name {
+			at = i
+		} else if !named {
 			at, _ = first.schema.Find(f.Name, true)
 		}
 		if at < 0 || order[at] >= 0 || !first.schema[at].Equal(f.Type) {

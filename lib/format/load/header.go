@@ -114,12 +114,16 @@ func (l *loader) matchFirstFile(in *input, own []field) ([]field, error) {
 	for i := range matched {
 		matched[i].cell = -1
 	}
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+	for _, spell := range []func(string) string{strings.Clone, strings.ToLower} { // exact names go first
+		free := map[string][]int{}
+		for cell, f := range own {
+			if !used[cell] {
+				free[spell(f.Name)] = append(free[spell(f.Name)], cell)
+			}
+		}
 		for i, f := range matched {
-			for cell := 0; cell < len(own) && matched[i].cell < 0; cell++ {
-				if !used[cell] && same(f.Name, own[cell].Name) {
-					matched[i].cell, used[cell] = cell, true
-				}
+			if cells := free[spell(f.Name)]; f.cell < 0 && len(cells) > 0 {
+				matched[i].cell, used[cells[0]], free[spell(f.Name)] = cells[0], true, cells[1:]
 			}
 		}
 	}
