@@ -32,7 +32,8 @@ Null keys of different inputs stay apart. An option that describes an input is g
 		command.Repeated("inner", "drop the groups in which the bag named `ALIAS` is empty"),
 		unorderedGroupsFlag,
 	},
-	Run: runCogroup,
+	Spills: true,
+	Run:    runCogroup,
 }
 
 func runCogroup(c *command.Call) error {

@@ -26,8 +26,9 @@ the keys first, and then the other fields. -g works as in piggroup.`,
 	Examples: []command.Example{
 		{Comment: "time by host and verb, by host, and in all", Command: `pigcube -H 'ROLLUP(host, verb)' -g 'FLATTEN(group), SUM(ms)' requests.tsv`},
 	},
-	Flags: []cli.Flag{command.Repeated("alias", "call the bag `NAME`, not cube"), unorderedGroupsFlag},
-	Run:   runCube,
+	Flags:  []cli.Flag{command.Repeated("alias", "call the bag `NAME`, not cube"), unorderedGroupsFlag},
+	Spills: true,
+	Run:    runCube,
 }
 
 // maxGroupings is how many times a row may be repeated.

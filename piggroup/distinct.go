@@ -31,7 +31,8 @@ and the rest when the input ends.`,
 		&cli.StringFlag{Name: "by", Usage: "keep the first row for each value of `KEYS`"},
 		&cli.BoolFlag{Name: "unordered", Usage: "allow the rows in any order, which is faster"},
 	},
-	Run: runDistinct,
+	Spills: true,
+	Run:    runDistinct,
 }
 
 // distinct is one run of pigdistinct.

@@ -34,7 +34,8 @@ A key may be named, as in 'BUCKET(time, "5m") AS period', and -g may use it by t
 		&cli.DurationFlag{Name: "every", Usage: "report and start afresh each `PERIOD`, such as 5s, and at the end"},
 		unorderedGroupsFlag,
 	},
-	Run: runGroup,
+	Spills: true,
+	Run:    runGroup,
 }
 
 var (

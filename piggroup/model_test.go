@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pigpipe/lib/command"
+	"pigpipe/lib/stream"
 )
 
 // row is a line of the generated input. An empty key is null.
@@ -49,12 +50,13 @@ func drawRows(t *rapid.T) []row {
 // checker runs commands in this process, at random budgets and thread counts.
 type checker struct {
 	*rapid.T
-	dir string
+	dir    string
+	setenv func(name, value string)
 }
 
 func check(t *testing.T, property func(checker)) {
-	dir := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) { property(checker{t, dir}) })
+	dir, setenv := t.TempDir(), t.Setenv
+	rapid.Check(t, func(t *rapid.T) { property(checker{t, dir, setenv}) })
 }
 
 func (c checker) file(name string, rows []row) string {
@@ -75,6 +77,7 @@ func (c checker) run(definition *command.Definition, args ...string) []string {
 	os.Args = append([]string{definition.Name, "--tmpdir", c.dir, "--schema", rowSchema,
 		"--memory", rapid.SampledFrom([]string{"1M", "3M", "1G"}).Draw(c.T, "memory"),
 		"--threads", strconv.Itoa(rapid.IntRange(1, 5).Draw(c.T, "threads"))}, args...)
+	c.setenv(stream.BlockBytesVariable, strconv.Itoa(1<<18>>rapid.IntRange(0, 12).Draw(c.T, "block shrinkage")))
 	status := definition.Main()
 	written, err := os.ReadFile(out.Name())
 	if err = cmp.Or(err, out.Close()); err != nil || status != 0 {

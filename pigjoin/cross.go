@@ -17,8 +17,9 @@ var Cross = command.Definition{
 	Examples: []command.Example{
 		{Comment: "every pair of hosts, once", Command: "pigcross -H --having 'left::host < right::host' hosts.tsv hosts.tsv"},
 	},
-	Flags: []cli.Flag{aliasFlag()},
-	Run:   cross,
+	Flags:  []cli.Flag{aliasFlag()},
+	Spills: true,
+	Run:    cross,
 }
 
 func cross(call *command.Call) error {

@@ -37,7 +37,8 @@ var Join = command.Definition{
 		&cli.BoolFlag{Name: "unordered", Usage: "give up the order, to hold the smaller input in memory"},
 		aliasFlag(),
 	},
-	Run: runJoin,
+	Spills: true,
+	Run:    runJoin,
 }
 
 func aliasFlag() cli.Flag {

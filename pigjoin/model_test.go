@@ -13,6 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"pgregory.net/rapid"
+
+	"pigpipe/lib/stream"
 )
 
 func TestMain(m *testing.M) {
@@ -90,6 +92,7 @@ func run(t *rapid.T, dir string, args []string, piped int, inputs ...[][]string)
 	var stderr bytes.Buffer
 	cmd := exec.Command(args[0], append(args[1:], "--threads", fmt.Sprint(rapid.IntRange(1, 4).Draw(t, "threads")))...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	cmd.Env = append(os.Environ(), fmt.Sprint(stream.BlockBytesVariable, "=", 1<<18>>rapid.IntRange(0, 12).Draw(t, "block shrinkage")))
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%v: %v: %s", args, err, &stderr)

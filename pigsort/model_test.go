@@ -15,6 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"pgregory.net/rapid"
+
+	"pigpipe/lib/stream"
 )
 
 func TestMain(m *testing.M) {
@@ -102,7 +104,9 @@ func drawJob(t *rapid.T, dir string) job {
 }
 
 func expect(t *rapid.T, want []string, name string, args ...string) {
-	output, err := exec.Command(name, args...).CombinedOutput()
+	cmd := exec.Command(name, args...)
+	cmd.Env = append(os.Environ(), fmt.Sprint(stream.BlockBytesVariable, "=", 1<<18>>rapid.IntRange(0, 12).Draw(t, "block shrinkage")))
+	output, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s %q: %v\n%s", name, args, err, output)
 	}

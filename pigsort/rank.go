@@ -33,7 +33,8 @@ var Rank = command.Definition{
 		&cli.StringFlag{Name: "by", Usage: "rank by `KEYS`, and take every argument for a file"},
 		command.Repeated("alias", "call the new field rank_`NAME`, not rank"),
 	},
-	Run: rank,
+	Spills: true,
+	Run:    rank,
 }
 
 func rank(call *command.Call) error {

@@ -25,7 +25,8 @@ var Sort = command.Definition{
 	Flags: []cli.Flag{
 		&cli.StringFlag{Name: "limit", Usage: "keep only the first `N` rows, which is much faster than sorting all"},
 	},
-	Run: sortRows,
+	Spills: true,
+	Run:    sortRows,
 }
 
 func sortRows(call *command.Call) error {

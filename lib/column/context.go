@@ -112,6 +112,12 @@ func (ctx *Context) Release(m Mark) {
 	ctx.columns.Release(m.columns)
 }
 
+// Bytes returns the memory that the context holds, which is the most that it has handed out at once.
+func (ctx *Context) Bytes() int {
+	return ctx.Arena.Bytes() + ctx.ints.Bytes() + ctx.floats.Bytes() + ctx.strs.Bytes() +
+		ctx.bools.Bytes() + ctx.rows.Bytes() + ctx.columns.Bytes()
+}
+
 // Fail records an error that must stop the run. Kernels call it and carry on;
 // the first error stays, and is checked before any result is used.
 func (ctx *Context) Fail(err error) {

@@ -13,6 +13,9 @@ import (
 // leastMemory is the smallest budget that is used, however little is asked for.
 const leastMemory = 1 << 20
 
+// rowAtATimeHeap is where a command that holds no rows collects its garbage, so as to stay under 64 MiB in all.
+const rowAtATimeHeap = 48 << 20
+
 // ParseMemory reads a budget: bytes with K, M, G or T after them, or a percentage of
 // what the machine or container has. An empty text is the default, 25%.
 func ParseMemory(text string) (int, error) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -66,6 +67,11 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 	}
 	stream.GrowPipe(os.Stdout)
 	c.Pool = c.NewPool(threads, standardOutput{&c.progress, stream.PipeWriter(os.Stdout)})
+	if d.Spills {
+		c.Pool.WorkingBytes += c.Memory / 16
+	} else {
+		debug.SetMemoryLimit(rowAtATimeHeap)
+	}
 	if c.after, err = c.parseSteps("", c.String("generate"), c.String("having"), c.String("after")); err != nil {
 		return err
 	}

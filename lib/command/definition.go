@@ -33,7 +33,9 @@ type Definition struct {
 	Examples    []Example
 	// Flags are the command's own. One that has the name of a common option replaces it.
 	Flags []cli.Flag
-	Run   func(*Call) error
+	// Spills says that the command holds rows up to --memory. The others keep to a small fixed size.
+	Spills bool
+	Run    func(*Call) error
 }
 
 // Example is a command line that runs in the examples folder.

@@ -54,7 +54,7 @@ func (e encoding) names(path string) bool {
 
 // decode leaves f reading plain UTF-8.
 func (f *File) decode(sniff bool) error {
-	if more, err := f.More(); !more {
+	if _, err := f.More(); err != nil {
 		return err
 	}
 	for _, e := range compressions() {
@@ -88,6 +88,9 @@ func looksLikeUTF16(head []byte) bool {
 func (f *File) unwrap(e encoding) error {
 	if e.open == nil {
 		return fmt.Errorf("cannot read %s: it is %s data; unpack it first, or use gzip, zstd or bzip2", f.Name, e.name)
+	}
+	if len(f.ahead) == 0 {
+		return ReadError(f.Name, damaged(e.name, io.EOF))
 	}
 	var packed io.Reader = io.MultiReader(bytes.NewReader(f.ahead), f.source)
 	decoded, err := e.open(bufio.NewReaderSize(packed, maxBlock))

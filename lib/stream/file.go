@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 )
 
 // MaxRow is the length of the longest row that is read.
@@ -108,7 +109,7 @@ func (f *File) More() (bool, error) {
 	}
 	before := len(f.ahead)
 	f.ahead = roomFor(f.ahead, headBytes)
-	n, err := f.read(f.ahead[before : before+max(headBytes, min(before, cap(f.ahead)-before))])
+	n, err := f.readSome(f.ahead[before:before+max(headBytes, min(before, cap(f.ahead)-before))], before)
 	f.ahead = f.ahead[:before+n]
 	return n > 0, err
 }
@@ -120,7 +121,7 @@ func roomFor(buffer []byte, n int) []byte {
 	}
 	size := max(len(buffer)+n, 4*len(buffer))
 	if size > MaxRow/4 {
-		size = max(len(buffer), MaxRow) + n + maxBlock
+		size = max(len(buffer)+n, MaxRow) + 16*maxBlock
 	}
 	return append(make([]byte, 0, size), buffer...)
 }
@@ -142,6 +143,21 @@ func (f *File) read(p []byte) (int, error) {
 		}
 	}
 	return 0, nil
+}
+
+// readSome is read for a caller that has so many bytes pending, and will search them all again.
+// If they are many, it gathers what follows soon, so that a long record is searched only a few times.
+func (f *File) readSome(p []byte, pending int) (int, error) {
+	n, err := f.read(p)
+	// The wait, a nanosecond a byte, is about what another search would take.
+	for pending > maxBlock && n < len(p) && err == nil && !f.ended && f.Ready(time.Duration(pending)) {
+		var more int
+		if more, err = f.read(p[n:]); err != nil {
+			return 0, err
+		}
+		n += more
+	}
+	return n, err
 }
 
 // PeekLine waits for a whole line and returns it with its line end, or nothing at the end of the file.

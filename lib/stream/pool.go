@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"pigpipe/lib/column"
 )
@@ -23,16 +24,19 @@ type Worker struct {
 	// KeepTurn makes InOrder hold its turn until the task ends, so that a task may call it again.
 	KeepTurn bool
 
-	run     *run
-	task    int64
-	counted uint64
-	block   []byte
+	run          *run
+	task         int64
+	counted      uint64
+	block        []byte
+	largestBlock int
 }
 
 // Pool runs numbered tasks on its workers, and writes what they put out in task order.
 type Pool struct {
 	Workers []*Worker
 	Sink    io.Writer
+	// WorkingBytes is the memory that the workers may use together for the blocks that they read.
+	WorkingBytes int
 
 	// backlog is how much output may wait for its turn in one worker, and also in the pool's queue for each worker.
 	backlog int
@@ -42,7 +46,7 @@ type Pool struct {
 
 // NewPool returns a pool of the given size that writes to sink.
 func NewPool(threads int, strict bool, sink io.Writer) *Pool {
-	p := &Pool{Sink: sink, backlog: min(max(8<<20/threads, 256<<10), 2<<20)}
+	p := &Pool{Sink: sink, WorkingBytes: workingBytes, backlog: min(max(8<<20/threads, 64<<10), 2<<20)}
 	for id := range threads {
 		w := &Worker{Context: &column.Context{Strict: strict}, ID: id}
 		w.TakeTurn = w.takeTurn
@@ -66,8 +70,14 @@ func (p *Pool) Each(n int, task func(w *Worker, i int) error) error {
 // Run calls claim for one task after another, until it gives none. Calls to claim do not overlap, and may block.
 // Of several errors, the earliest task's is returned, after the output of all tasks before it has been written.
 func (p *Pool) Run(claim func(w *Worker) (task func() error, err error)) error {
+	return p.run(len(p.Workers), claim)
+}
+
+// run is Run on so many workers, until the tasks say that more are affordable.
+func (p *Pool) run(workers int, claim func(w *Worker) (task func() error, err error)) error {
 	r := &run{pool: p, claim: claim, end: math.MaxInt64, queued: map[int64][]byte{}, passed: map[int64]bool{}}
 	r.changed.L = &r.mu
+	r.affordable.Store(int64(workers))
 	r.start(0)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -86,6 +96,8 @@ type run struct {
 	pool     *Pool
 	claiming sync.Mutex
 	claim    func(w *Worker) (func() error, error)
+	// affordable is how many workers may have started.
+	affordable atomic.Int64
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -108,12 +120,13 @@ func (r *run) start(id int) {
 	w.run = r
 	go func() {
 		// Each worker starts the next once it has work itself, so a small input wakes few threads.
-		for started := id+1 == len(r.pool.Workers); ; started = true {
+		for started := id+1 == len(r.pool.Workers); ; {
 			task := r.next(w)
 			if task == nil {
 				return
 			}
-			if !started {
+			if !started && int64(id+1) < r.affordable.Load() {
+				started = true
 				r.start(id + 1)
 			}
 			err := task()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"sync/atomic"
 	"time"
 )
@@ -17,6 +18,9 @@ const (
 	rowsPerBlock = 4096
 )
 
+// BlockBytesVariable names the environment variable with which tests make blocks smaller. No answer depends on it.
+const BlockBytesVariable = "PIG_TEST_BLOCK_BYTES"
+
 // Reader cuts a sequence of files into blocks for a pool's workers.
 type Reader struct {
 	open      func() (*File, error)
@@ -27,6 +31,9 @@ type Reader struct {
 	ledger    *ledger
 	blockSize atomic.Int64
 	blockRows int
+	mostBytes int
+	// affordable is the greatest block for which the workers have the memory.
+	affordable atomic.Int64
 
 	deadline time.Time
 	pending  chan streamed // a read that a deadline overtook
@@ -34,8 +41,12 @@ type Reader struct {
 
 // NewReader returns a reader of the files that open gives, one at a time, until it gives nil.
 func NewReader(open func() (*File, error)) *Reader {
-	r := &Reader{open: open, ledger: newLedger(), blockRows: rowsPerBlock}
-	r.blockSize.Store(leastRow * rowsPerBlock)
+	r := &Reader{open: open, ledger: newLedger(), blockRows: rowsPerBlock, mostBytes: maxBlock}
+	if n, err := strconv.Atoi(os.Getenv(BlockBytesVariable)); err == nil && n > 0 {
+		r.mostBytes = min(n, maxBlock)
+	}
+	r.aimAt(leastRow)
+	r.affordable.Store(firstBlock)
 	return r
 }
 
@@ -49,7 +60,7 @@ func (r *Reader) Each(pool *Pool, visit func(w *Worker, b *Block) error) error {
 
 // each leaves it to visit to call count, since splitting the block gives that number for free.
 func (r *Reader) each(pool *Pool, visit func(w *Worker, b *Block) error) error {
-	return pool.Run(func(w *Worker) (func() error, error) {
+	return pool.run(surelyAffordable, func(w *Worker) (func() error, error) {
 		b, load, err := r.claim(w)
 		if b == nil {
 			return nil, err
@@ -62,6 +73,7 @@ func (r *Reader) each(pool *Pool, visit func(w *Worker, b *Block) error) error {
 				}
 				return err
 			}
+			defer r.weigh(w, b)
 			return visit(w, b)
 		}, nil
 	})
@@ -71,13 +83,18 @@ var errRowTooLong = errors.New("row too long")
 
 func (r *Reader) count(b *Block, lines int) {
 	b.setLines(lines)
-	r.blockSize.Store(int64(min(max(len(b.Data)/max(lines, 1), leastRow)*r.blockRows, maxBlock)))
+	r.aimAt(max(len(b.Data)/max(lines, 1), leastRow))
+}
+
+// aimAt sizes the coming blocks for rows of the given length.
+func (r *Reader) aimAt(rowBytes int) {
+	r.blockSize.Store(int64(min(rowBytes*r.blockRows, r.mostBytes)))
 }
 
 // ShrinkBlocks makes a block about so many rows, for a command to which each row is much work.
 func (r *Reader) ShrinkBlocks(rows int) {
 	r.blockRows = min(max(rows, 1), rowsPerBlock)
-	r.blockSize.Store(int64(leastRow * r.blockRows))
+	r.aimAt(leastRow)
 }
 
 // StopAt makes Each return at the given time, even while it waits for input. A later Each goes on from there.
@@ -96,7 +113,7 @@ func (r *Reader) claim(w *Worker) (b *Block, load func() error, err error) {
 			}
 			r.started = false
 		}
-		f, size := r.file, r.blockSize.Load()
+		f, size := r.file, min(r.blockSize.Load(), r.affordable.Load())
 		b = &Block{File: f, ledger: r.ledger, number: r.blocks}
 		if f.Cut == nil && f.offset < f.size {
 			load = r.claimRange(w, b, size)
@@ -209,6 +226,12 @@ func (r *Reader) claimStreamed(w *Worker, b *Block, size int) (load func() error
 
 // readRecords reads until it has a whole record, and leaves the unfinished one in f.ahead.
 func (f *File) readRecords(buffer []byte, size int) streamed {
+	if f.Cut == nil { // a long look ahead is not to be copied again for each block
+		if whole := f.wholeRecords(f.ahead, 0, size); whole > 0 {
+			buffer, f.ahead = append(buffer[:0], f.ahead[:whole]...), f.ahead[whole:]
+			return streamed{buffer: buffer}
+		}
+	}
 	buffer = append(buffer[:0], f.ahead...)
 	f.ahead = f.ahead[:0]
 	for searched := 0; ; {
@@ -219,9 +242,9 @@ func (f *File) readRecords(buffer []byte, size int) streamed {
 		if searched = len(buffer); searched > MaxRow {
 			return streamed{buffer[:0], errRowTooLong}
 		}
-		want := max(size, headBytes)
+		want := max(size, headBytes, min(searched/2, MaxRow+1-searched))
 		buffer = roomFor(buffer, want+1)
-		n, err := f.read(buffer[searched : searched+want])
+		n, err := f.readSome(buffer[searched:searched+want], searched)
 		if buffer = buffer[:searched+n]; n == 0 {
 			if len(buffer) > 0 && f.Cut == nil {
 				buffer = append(buffer, '\n')

@@ -1,0 +1,24 @@
+package stream
+
+// workingBytes is what a pool's workers may hold together for the blocks at hand, unless it is given more.
+const workingBytes = 16 << 20
+
+const (
+	// firstBlock is the size of the blocks that are read before their cost is known.
+	firstBlock = leastRow * rowsPerBlock
+	leastBlock = 2 << 10
+	// surelyAffordable is how many workers start before that.
+	surelyAffordable = 2
+)
+
+// weigh learns from a finished block what memory a byte of input costs, which is over a hundred bytes
+// for short words under FLATTEN. Blocks shrink to fit, and if that is not enough, fewer workers start.
+func (r *Reader) weigh(w *Worker, b *Block) {
+	pool := w.run.pool
+	w.largestBlock = max(w.largestBlock, len(b.Data))
+	held := w.Bytes() + cap(w.block) + len(w.Out)
+	share := pool.WorkingBytes / len(pool.Workers)
+	// A little under the share, so that all workers fit.
+	r.affordable.Store(int64(max(float64(share)*0.8*float64(w.largestBlock)/float64(held+1), leastBlock)))
+	w.run.affordable.Store(int64(max(pool.WorkingBytes/(held+1), surelyAffordable)))
+}
