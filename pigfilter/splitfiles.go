@@ -77,7 +77,7 @@ func (s *splitFiles) create(path string) (f *splitFile, err error) {
 	if !f.zipped && stream.WithoutCompression(path) != path {
 		return nil, fmt.Errorf("cannot write %s: pigsplit compresses only to .gz", path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := s.drafts.MakeFolder(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
 	if f.File, err = s.drafts.Add(path); err == nil && f.IsSpecial() {

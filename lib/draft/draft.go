@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -20,6 +21,7 @@ import (
 type Set struct {
 	mu      sync.Mutex
 	pending []*File
+	folders []string // made for the pending files, parents first
 	signals chan os.Signal
 }
 
@@ -47,6 +49,20 @@ func NewSet() *Set {
 		}
 	}()
 	return s
+}
+
+// MakeFolder makes a folder and its parents. Those that are new go away again unless the set is published.
+func (s *Set) MakeFolder(path string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	known := len(s.folders)
+	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Lstat(at); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		s.folders = slices.Insert(s.folders, known, at)
+	}
+	return os.MkdirAll(path, 0o777)
 }
 
 // Add starts an empty draft of path. A device or a pipe cannot be replaced, and is written as it is.
@@ -125,6 +141,7 @@ func (s *Set) Publish() error {
 		}
 		f.at = f.target
 	}
+	s.folders = nil
 	return nil
 }
 
@@ -141,7 +158,10 @@ func (s *Set) removeDrafts() {
 	for _, f := range s.pending {
 		_ = os.Remove(f.at) // the run has failed already
 	}
-	s.pending = nil
+	for _, folder := range slices.Backward(s.folders) {
+		_ = os.Remove(folder) // one that is not empty stays
+	}
+	s.pending, s.folders = nil, nil
 }
 
 // Replace lets write make a file that takes the place of path only if all goes well.

@@ -101,12 +101,12 @@ func TestPlans(t *testing.T) {
 		{
 			"only needed fields cross a pipe into a GROUP",
 			"j = CROSS a, b; g = GROUP j BY v; s = FOREACH g GENERATE MAX(j.y); STORE s INTO '-';",
-			"pigcross before[GENERATE y] before[GENERATE v] a b | piggroup generate[MAX(j.y)] v",
+			"pigcross before[GENERATE y] before[GENERATE v] a b | piggroup generate[MAX(j.y)] v > result\npigfilter true <result>",
 		},
 		{
 			"a counted DISTINCT is not sorted",
 			"d = DISTINCT a; g = GROUP d ALL; n = FOREACH g GENERATE COUNT(d); STORE n INTO '-';",
-			"pigdistinct --unordered generate[k] a | piggroup --all generate[COUNT(d)]",
+			"pigdistinct --unordered generate[k] a | piggroup --all generate[COUNT(d)] > result\npigfilter true <result>",
 		},
 		{
 			"what is cheap is read again, and what is not is spooled",
@@ -155,7 +155,7 @@ func TestOptimiserCanBeSwitchedOff(t *testing.T) {
 
 func TestLongChainsAreCut(t *testing.T) {
 	s := NewSession(Options{})
-	if err := add(s, loads+strings.Repeat("a = DISTINCT a;", 200)+"STORE a INTO '-';"); err != nil {
+	if err := add(s, loads+strings.Repeat("a = DISTINCT a;", 200)+"STORE a INTO 'o';"); err != nil {
 		t.Fatal(err)
 	}
 	if p := s.Flush(); len(p.Pipelines) != 200/mostHoldingStages {
@@ -184,4 +184,23 @@ func TestFaultsLeaveTheSessionAsItWas(t *testing.T) {
 			t.Errorf("%s leaves %s among %v", script, a, s.Aliases())
 		}
 	}
+}
+
+// FuzzPlan checks that whatever passes the checker can be planned, with and without the optimiser.
+func FuzzPlan(f *testing.F) {
+	f.Add("j = JOIN a BY k LEFT, b BY k; f = FILTER j BY y > w; c = FOREACH f GENERATE $1.., a::k; STORE c INTO 'o';")
+	f.Add("g = COGROUP a BY k, b BY k; c = FOREACH g { d = DISTINCT a.x; GENERATE FLATTEN(b), COUNT(d); }; STORE c INTO 'o';")
+	f.Add("SPLIT a INTO c IF x > b.v, d OTHERWISE; u = UNION ONSCHEMA c, b; r = RANK u BY x; STORE r INTO 'o'; STORE d INTO 'p';")
+	f.Add("c = CUBE a BY ROLLUP(k, x); o = ORDER c BY group; l = LIMIT o 2; s = STREAM l THROUGH `cat`; x = CROSS s, b; STORE x INTO '-';")
+	f.Fuzz(func(t *testing.T, script string) {
+		if strings.Contains(script, "/") {
+			return // a LOAD looks for side files, and is to stay near this folder
+		}
+		for _, disabled := range [][]string{nil, {"all"}} {
+			s := NewSession(Options{Disabled: disabled})
+			if add(s, loads+script) == nil && s.Pending() && outline(s.Flush()) == "" {
+				t.Errorf("%q stores nothing", script)
+			}
+		}
+	})
 }

@@ -44,6 +44,10 @@ func (s *Session) plan(outputs []*Output) *Plan {
 }
 
 func (b *builder) output(out *Output, f flow) {
+	// What is printed can't be taken back, so it waits until the stages that feed it have succeeded.
+	if !out.IsFolder() && mayMistakeCrashForEnd(f.stages) {
+		f = b.spool(f, "result")
+	}
 	stages := f.closed()
 	if !out.Native() || stages[len(stages)-1].isLoader() {
 		stages = append(stages, &Stage{Inputs: []*Input{{}}, scope: scope{properties: out.storer.Properties()}})
@@ -51,6 +55,15 @@ func (b *builder) output(out *Output, f flow) {
 	last := stages[len(stages)-1]
 	last.Output, last.statements = out, append(last.statements, out.Statement)
 	b.plan.Pipelines = append(b.plan.Pipelines, &Pipeline{Stages: stages, Output: out})
+}
+
+// mayMistakeCrashForEnd reports whether a stage that sums up its whole input reads it from another.
+// If that one failed, it would write wrong rows, where other stages only write too few.
+func mayMistakeCrashForEnd(stages []*Stage) bool {
+	return len(stages) > 1 && slices.ContainsFunc(stages[1:], func(s *Stage) bool {
+		r := s.relation
+		return s.HoldsRows() && r.op != opCross && (r.op != opJoin || r.left || r.right)
+	})
 }
 
 // closed returns stages of which the last writes the flow's rows.

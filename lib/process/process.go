@@ -32,6 +32,7 @@ func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 	}
 	defer signal.Stop(signals)
 
+	endWithUs(cmd)
 	err := cmd.Start()
 	for _, file := range handedOver {
 		_ = file.Close() // we wrote nothing to it
