@@ -53,6 +53,10 @@ func Compile(pattern string) (*Regexp, error) {
 }
 
 func badPattern(pattern string, cause error) error {
+	const longest = 200
+	if len(pattern) > longest {
+		pattern = pattern[:longest] + "..."
+	}
 	return fmt.Errorf("bad regular expression '%s': %w", pattern, cause)
 }
 

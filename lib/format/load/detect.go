@@ -75,10 +75,10 @@ func formatOfLine(line string) string {
 // checkText refuses what no text format can read.
 func checkText(in *input) error {
 	line, _ := cutLine(in.sample(headBytes))
-	switch {
+	switch nuls := strings.Count(line, "\x00"); {
 	case line == "#pig1" || strings.HasPrefix(line, "#pig1\t"):
 		return fmt.Errorf("%s is a typed stream already: the other commands read it without pigload", in.Name)
-	case strings.Count(line, "\x00") > len(line)/4:
+	case nuls > 2 && nuls >= len(line)/2, nuls > 8 && nuls > len(line)/4: // a few are data
 		return fmt.Errorf("%s is full of NUL bytes: it is binary, or UTF-16 with no byte order mark, which iconv -f UTF-16LE -t UTF-8 converts", in.Name)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,10 @@ import (
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
+
+func jsonTooDeep(at column.Place) error {
+	return fmt.Errorf("%s: the JSON nests more than %d levels deep", at, value.MaxDepth)
+}
 
 // pathSteps cuts req.path or items[0].sku into keys and positions.
 func pathSteps(path string) []string {

@@ -91,7 +91,9 @@ func (l *loader) openKeyed(in *input, format string) (*decoder, error) {
 		keys = k.firstKeys(in)
 	}
 	if !k.picked {
-		if keys == nil {
+		if first, _ := cutLine(start); keys == nil && k.json && value.TooDeep(first) {
+			return nil, jsonTooDeep(in.place(0))
+		} else if keys == nil {
 			return nil, fmt.Errorf("%s has no %s line with a key in it; it starts with %s", in.Name, format, excerptOfLine(start))
 		}
 		wanted = (&layout{fields: untypedFields(keys)}).schema()
@@ -222,7 +224,7 @@ func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset int, line string, cells []string) (fits bool) {
 	if w.members, fits = k.members(w.members[:0], &ctx.Arena, line); !fits {
 		if k.json && value.TooDeep(line) {
-			ctx.Fail(fmt.Errorf("%s: the JSON nests more than %d levels deep", b.Place(offset), value.MaxDepth))
+			ctx.Fail(jsonTooDeep(b.Place(offset)))
 		}
 		return false
 	}

@@ -89,3 +89,17 @@ func checkFile(t *testing.T, path string, open func(*input) (*decoder, error)) {
 		})
 	})
 }
+
+func FuzzPicks(f *testing.F) {
+	f.Add("(req.items[0].n:int, Order Total , `a,\\`b`:(x, y:long), r::k, $3)")
+	f.Fuzz(func(t *testing.T, text string) {
+		picks, err := parsePicks(text)
+		if err != nil {
+			return
+		}
+		fields := untypedFields([]string{"a", "b"})
+		if chosen, err := (&options{picks: picks}).choose(fields); err == nil && picks.Known() && len(chosen) != len(picks) {
+			t.Errorf("%q picks %d fields and gives %d", text, len(picks), len(chosen))
+		}
+	})
+}

@@ -141,6 +141,9 @@ func jsonRows(own schema.Schema) rowReader {
 			var wellFormed bool
 			line, rest = cutPigLine(rest)
 			members, wellFormed = objectMembers(members[:0], &ctx.Arena, line)
+			if !wellFormed && value.TooDeep(line) {
+				return nil, jsonTooDeep(b.Place(offset))
+			}
 			row, whole := r.tuple(members, own, r.bindsByKey(members, own))
 			if *rows = append(*rows, row); !wellFormed || !whole {
 				ctx.Count(badJSON, b, offset, func() string { return column.Excerpt(line) })
