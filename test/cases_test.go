@@ -1,3 +1,4 @@
+// Package test runs the built commands as a user does.
 package test
 
 import (
@@ -8,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"pigpipe/test/built"
 	"pigpipe/test/casefile"
 )
 
@@ -20,7 +22,7 @@ func TestOneliners(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
-	useCommands(t)
+	built.Use(t)
 	testscript.Run(t, testscript.Params{Dir: "commands"})
 }
 
@@ -32,7 +34,7 @@ func needPython(t *testing.T) {
 }
 
 func runCases(t *testing.T, folder string, command ...string) {
-	useCommands(t)
+	built.Use(t)
 	paths, err := filepath.Glob(folder + "/*/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases in %s: %v", folder, err)

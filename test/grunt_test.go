@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"pigpipe/test/built"
 )
 
 const (
@@ -32,7 +34,7 @@ type terminal struct {
 }
 
 func birdFolder(t *testing.T) string {
-	useCommands(t)
+	built.Use(t)
 	t.Parallel()
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "birds.tsv"), []byte("wren\t15\nkite\t180\n"), 0o644); err != nil {

@@ -10,12 +10,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"pigpipe/test/built"
 )
 
 // TestOptimiserKeepsAnswers runs random scripts with and without the optimiser.
 // PIG_TEST_SCRIPTS says how many, for a longer hunt.
 func TestOptimiserKeepsAnswers(t *testing.T) {
-	useCommands(t)
+	built.Use(t)
 	count, err := strconv.Atoi(os.Getenv("PIG_TEST_SCRIPTS"))
 	if err != nil {
 		count = 40

@@ -35,3 +35,25 @@ func TestParseMemory(t *testing.T) {
 		}
 	}
 }
+
+func FuzzOptions(f *testing.F) {
+	f.Add(`-F\x2c -Hw x --memory=1.5GiB -- -g`)
+	f.Fuzz(func(t *testing.T, line string) {
+		words := strings.Split(line, " ")
+		for _, word := range words {
+			if n, err := ParseMemory(word); err == nil && n < leastMemory {
+				t.Errorf("%q is a budget of %d", word, n)
+			}
+			if c, err := ParseDelimiter(word); err == nil && c == '\n' {
+				t.Errorf("%q splits at line ends", word)
+			}
+		}
+		once, err := OptionsFirst(words, CommonFlags())
+		if err != nil {
+			return
+		}
+		if twice, err := OptionsFirst(once, CommonFlags()); err != nil || !slices.Equal(once, twice) {
+			t.Errorf("%q becomes %q, and then %q, %v", words, once, twice, err)
+		}
+	})
+}

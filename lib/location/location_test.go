@@ -40,3 +40,21 @@ func TestFiles(t *testing.T) {
 		}
 	}
 }
+
+func FuzzPatterns(f *testing.F) {
+	f.Add(`logs/{a,b{c,\}}}/[!x]*,file:///y`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if back := strings.Join(splitList(text), ","); back != text {
+			t.Errorf("the items of %q add up to %q", text, back)
+		}
+		if strings.Count(text, "{") > 4 {
+			return // each group multiplies the patterns
+		}
+		for _, plain := range expandBraces(text) {
+			if again := expandBraces(plain); len(again) != 1 || again[0] != plain {
+				t.Errorf("%q still holds the group in %q", text, plain)
+			}
+		}
+		MayInclude(Under("/a b/[c]", text), text)
+	})
+}

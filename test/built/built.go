@@ -1,5 +1,5 @@
-// Package test runs the built commands as a user does.
-package test
+// Package built gives tests the commands as binaries.
+package built
 
 import (
 	"fmt"
@@ -7,12 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"sync"
 	"testing"
 )
 
-// useCommands builds every command, once for the whole run, and puts them first on the PATH.
-func useCommands(t *testing.T) {
+// Use builds every command, once for the whole run, and puts them first on the PATH.
+func Use(t *testing.T) {
 	t.Helper()
 	if err := buildOnce(); err != nil {
 		t.Fatal(err)
@@ -20,16 +22,20 @@ func useCommands(t *testing.T) {
 }
 
 var buildOnce = sync.OnceValue(func() error {
-	root, err := filepath.Abs("..")
+	module, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		return err
+	}
+	root, bin, cgo := filepath.Dir(string(module)), "bin", "0"
+	if Race() {
+		bin, cgo = "bin/race", "1"
 	}
 	if err := watchSources(root); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", "bin/", "./cmd/...")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", "urfave_cli_no_docs", "-o", bin+"/", "./cmd/...")
 	build.Dir = root
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
@@ -37,8 +43,14 @@ var buildOnce = sync.OnceValue(func() error {
 	if err := os.Setenv("HOME", filepath.Join(root, "test", "no-home")); err != nil {
 		return err
 	}
-	return os.Setenv("PATH", filepath.Join(root, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return os.Setenv("PATH", filepath.Join(root, bin)+string(os.PathListSeparator)+os.Getenv("PATH"))
 })
+
+// Race reports whether the tests run under the race detector. Then so do the commands.
+func Race() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 // watchSources looks at every source file, because go test reuses an earlier result unless a file that
 // the test itself looked at has changed.

@@ -1,0 +1,166 @@
+//go:build stress
+
+package test
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// rowBytes is about the length of a row that wideRow makes.
+const rowBytes = 100
+
+// wideRow has a number that counts up, a key of its own, a key that nine rows in ten share, a number and a text.
+func wideRow(dst []byte, i int) []byte {
+	mixed := uint64(i+1) * 0x9e3779b97f4a7c15
+	dst = append(strconv.AppendInt(dst, int64(i), 10), "\tk"...)
+	dst = append(strconv.AppendUint(dst, mixed, 16), "\thot"...)
+	if i%10 == 0 {
+		dst = strconv.AppendInt(dst, int64(i/10%1000), 10)
+	}
+	dst = strconv.AppendUint(append(dst, '\t'), mixed>>40, 10)
+	return append(dst, "\tthe quick brown fox jumps over the lazy dog and runs far away\n"...)
+}
+
+// narrowRow has the same first fields in as few bytes as can be, so that the cost of each row shows.
+func narrowRow(dst []byte, i int) []byte {
+	dst = append(dst, "1\t"...)
+	dst = append(strconv.AppendUint(dst, uint64(uint32(i)*0x9e3779b1), 36), "\th\t"...)
+	return append(strconv.AppendInt(dst, int64(i%97), 10), '\n')
+}
+
+const loadAll = "a = LOAD '$in' AS (id:long, k:chararray, hot:chararray, n:long, text); "
+
+// spillingJobs read the file $in. Those that are marked run on the largest input too.
+var spillingJobs = []struct {
+	name, line       string
+	large, unordered bool
+}{
+	{name: "sort", line: `pigsort '$1' $in`, large: true},
+	{name: "sort-hot", line: `pigsort '$2 DESC' $in`},
+	{name: "sort-limit", line: `pigsort --limit 1000000 '$1' $in`},
+	{name: "rank", line: `pigrank '$2, $3' $in`, large: true},
+	{name: "group", line: `piggroup '$1' -g 'group, COUNT(*), SUM($3), MAX($2)' $in`, large: true},
+	{name: "group-bags", line: `piggroup '$1' $in`},
+	{name: "flatten", line: `piggroup '$2' -g 'group, COUNT(rows), FLATTEN(rows)' $in`, large: true},
+	{name: "nested-distinct", line: `piggroup '$2' -g '{ d = DISTINCT rows.$1; GENERATE group, COUNT(d); }' $in`, large: true},
+	{name: "nested-distinct-flatten", line: `piggroup '$2' -g '{ d = DISTINCT rows; GENERATE FLATTEN(d); }' $in`},
+	{name: "nested-order", line: `piggroup '$2' -g '{ o = ORDER rows BY $1; GENERATE FLATTEN(o); }' $in`, large: true},
+	{name: "nested-top", line: `piggroup '$1' -g '{ o = ORDER rows BY $3; l = LIMIT o 2; GENERATE FLATTEN(l); }' $in`},
+	{name: "percentile", line: `piggroup '$2' -g 'group, PERCENTILE($3, 0.9), MEDIAN($0)' $in`, large: true},
+	{name: "cogroup", line: `pigcogroup --by '$1' -g 'group, COUNT($1), FLATTEN($2)' $in $in`},
+	{name: "cogroup-hot", line: `pigcogroup --by '$2' -g 'FLATTEN($1), FLATTEN($2)' $in few`, large: true},
+	{name: "cube", line: `pigcube 'ROLLUP($2, $1)' -g 'FLATTEN(group), COUNT_STAR(cube)' $in`, large: true},
+	{name: "distinct", line: `pigdistinct $in`, large: true},
+	{name: "distinct-pipe", line: `cat $in | pigdistinct --by '$1'`},
+	{name: "join", line: `pigjoin --by '$1' --full $in $in`, large: true, unordered: true},
+	{name: "join-hot", line: `cat $in | pigjoin --by '$2' few -`, large: true, unordered: true},
+	{name: "join-sorted", line: `pigjoin --sorted --by '(int)$0 * 0' few $in`},
+	{name: "cross", line: `pigcross few $in`, large: true, unordered: true},
+	{name: "script", large: true, line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
+		"g = GROUP a BY k; c = FOREACH g GENERATE group AS k, SUM(a.n) AS s; j = JOIN c BY k, a BY k;"+
+		"p = FOREACH j GENERATE id, s, a::k; o = ORDER p BY s, id; STORE o INTO '-';"), "pig")},
+	{name: "script-chain", line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
+		"b = DISTINCT a; c = RANK b BY k; d = DISTINCT c; e = RANK d BY n; s = STREAM e THROUGH `cat`; f = DISTINCT s;"+
+		"g = GROUP f BY $4; h = FOREACH g GENERATE FLATTEN(f); o = ORDER h BY $3; STORE o INTO '-';"), "pig")},
+}
+
+func TestStressSpilling(t *testing.T) {
+	m := newMeter(t)
+	m.generate("few", 2, wideRow)
+	m.generate("160M", 160*mebibyte/rowBytes, wideRow)
+	m.generate("1600M", 1600*mebibyte/rowBytes, wideRow)
+	m.generate("narrow", 4_000_000, narrowRow)
+	for _, job := range spillingJobs {
+		run := func(t *testing.T, input string, budget int64, threads int) (answer, int64) {
+			got := answer{unordered: job.unordered}
+			peak := m.measure(t, fmt.Sprintf("export PIG_MEMORY=%dM PIG_THREADS=%d; in=%s; %s", budget, threads, input, job.line), &got)
+			within(t, fmt.Sprintf("%s under %dM on %d threads", input, budget, threads), peak, (budget*5/4+48)*mebibyte)
+			return got, peak
+		}
+		same := func(t *testing.T, a, b answer) {
+			if a != b || a.rows == 0 {
+				t.Errorf("the answers differ: %+v and %+v", a, b)
+			}
+		}
+		t.Run("small/"+job.name, func(t *testing.T) {
+			inMemory, _ := run(t, "160M", 4096, 1)
+			spilled, _ := run(t, "160M", 16, 16)
+			same(t, inMemory, spilled)
+			run(t, "narrow", 16, 16)
+		})
+		if job.large {
+			t.Run("large/"+job.name, func(t *testing.T) {
+				hundredfold, _ := run(t, "1600M", 16, 16)
+				tenfold, _ := run(t, "1600M", 160, 16)
+				same(t, hundredfold, tenfold)
+			})
+		}
+	}
+}
+
+// slowReader lets a command run as far ahead as it will, twice.
+type slowReader struct{ writes int }
+
+func (r *slowReader) Write(data []byte) (int, error) {
+	if r.writes++; r.writes == 1 || r.writes == 200 {
+		time.Sleep(300 * time.Millisecond)
+	}
+	return len(data), nil
+}
+
+func TestStressRowAtATime(t *testing.T) {
+	m := newMeter(t)
+	shapes := map[string]struct {
+		rows int
+		row  func([]byte, int) []byte
+	}{
+		"usual":  {200_000, wideRow},
+		"narrow": {1_000_000, func(dst []byte, i int) []byte { return append(dst, '0'+byte(i%10), '\n') }},
+		"wide":   {200, func(dst []byte, _ int) []byte { return append(append(dst, strings.Repeat("1\t", 20000)...), "1\n"...) }},
+		"words":  {2000, func(dst []byte, _ int) []byte { return append(append(dst, strings.Repeat("a ", 2000)...), '\n') }},
+	}
+	for name, shape := range shapes {
+		m.generate(name, shape.rows, shape.row)
+		m.generate(name+"10", 10*shape.rows, shape.row)
+	}
+	m.output(`for in in usual usual10; do for form in csv jsonl; do pigstore -s a,b,c,d,e --format $form $in >$in.$form; done
+		pigstore -o $in.gz $in; pigstore -o $in.zst $in; done`)
+	const all = "usual narrow wide"
+	for line, inputs := range map[string]string{
+		`pigfilter '$0 > 0' $in`:                                  all,
+		`cat $in | pigfilter '$0 ~ "1"'`:                          all,
+		`pigforeach '$0 + 1, CONCAT($0, "x"), TOTUPLE(*), *' $in`: all,
+		`pigforeach 'FLATTEN(TOKENIZE($0))' $in`:                  "words",
+		`pigforeach --map 'TOKENIZE($0)' '{ d = DISTINCT $0; o = ORDER $0 BY $0; GENERATE FLATTEN(d), COUNT(o); }' $in`: "words",
+		`pigforeach 'FLATTEN(TOKENIZE($4)), *' $in`:  "usual",
+		`piglimit 100000000 $in`:                     "usual",
+		`pigsample 0.5 $in`:                          "usual",
+		`pigrank $in`:                                all,
+		`pigunion --typed $in $in`:                   all,
+		`pigstream cat $in`:                          all,
+		`pigsplit /dev/stdout true out '$0 > 1' $in`: all,
+		`pigsplit --by '$2' 'keys/{}.gz' $in`:        "usual",
+		`pigload --format tsv --no-header $in`:       all,
+		`pigload $in.csv`:                            "usual",
+		`pigload $in.jsonl`:                          "usual",
+		`pigfilter true $in.gz $in.zst`:              "usual",
+		`pigstore --format jsonl $in`:                all,
+		`pigstore --format table $in`:                "usual",
+		`pigstore -o out.gz $in; pigstore -o out.zst $in; pigstore -o out.bz2 narrow`: "usual",
+	} {
+		for input := range strings.FieldsSeq(inputs) {
+			t.Run(strings.TrimPrefix(strings.Fields(line)[0], "pig")+"/"+input, func(t *testing.T) {
+				var peaks [2]int64
+				for i, reader := range []io.Writer{new(slowReader), io.Discard} {
+					peaks[i] = m.measure(t, "export PIG_THREADS=16; in="+input+[]string{"10", ""}[i]+"; "+line, reader)
+				}
+				within(t, fmt.Sprintf("%s (%d MiB on a tenth)", line, peaks[1]/mebibyte), max(peaks[0], peaks[1]), 64*mebibyte)
+			})
+		}
+	}
+}
