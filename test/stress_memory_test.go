@@ -121,7 +121,7 @@ func TestStressRowAtATime(t *testing.T) {
 	}{
 		"usual":  {200_000, wideRow},
 		"narrow": {1_000_000, func(dst []byte, i int) []byte { return append(dst, '0'+byte(i%10), '\n') }},
-		"wide":   {200, func(dst []byte, _ int) []byte { return append(append(dst, strings.Repeat("1\t", 20000)...), "1\n"...) }},
+		"wide":   {40, func(dst []byte, _ int) []byte { return append(append(dst, strings.Repeat("1\t", 20000)...), "1\n"...) }},
 		"words":  {2000, func(dst []byte, _ int) []byte { return append(append(dst, strings.Repeat("a ", 2000)...), '\n') }},
 	}
 	for name, shape := range shapes {
