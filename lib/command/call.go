@@ -68,7 +68,7 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 	stream.GrowPipe(os.Stdout)
 	c.Pool = c.NewPool(threads, standardOutput{&c.progress, stream.PipeWriter(os.Stdout)})
 	if d.Spills {
-		c.Pool.WorkingBytes += c.Memory / 16
+		c.Pool.WorkingBytes += c.Memory() / 16
 	} else {
 		debug.SetMemoryLimit(rowAtATimeHeap)
 	}

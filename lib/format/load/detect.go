@@ -51,7 +51,7 @@ func (l *loader) formatOf(in *input) string {
 // formatOfLine knows the formats that one line gives away.
 func formatOfLine(line string) string {
 	var arena value.Arena
-	if _, ok := objectMembers(nil, &arena, line); ok || line != "" && isJSONDocument(line) {
+	if _, ok := objectMembers(nil, &arena, line); ok || isJSONDocument(line) {
 		return "jsonl"
 	}
 	if strings.Contains(line, "\t") {

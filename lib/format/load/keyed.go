@@ -140,7 +140,7 @@ func (k *keyed) firstKeys(in *input) (keys []string) {
 func isJSONDocument(text string) bool {
 	line, _ := cutLine(text)
 	line = strings.TrimSpace(line)
-	return line == "{" || line == "[" || line[0] == '[' && strings.HasPrefix(strings.TrimSpace(line[1:]), "{")
+	return line == "{" || line == "[" || strings.HasPrefix(line, "[") && strings.HasPrefix(strings.TrimSpace(line[1:]), "{")
 }
 
 func (k *keyed) keysIn(text string) (keys []string) {
