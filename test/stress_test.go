@@ -16,6 +16,9 @@ import (
 
 const mebibyte = 1 << 20
 
+// usersEnvironment still has the home folder, and with it Go's caches.
+var usersEnvironment = os.Environ()
+
 // meter is a sandbox in which every command's peak memory is recorded.
 type meter struct {
 	*sandbox
@@ -25,7 +28,9 @@ type meter struct {
 func newMeter(t *testing.T) meter {
 	m := meter{newSandbox(t), filepath.Join(t.TempDir(), "log")}
 	standIns := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", standIns, "./peak").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", standIns, "./peak")
+	build.Env = usersEnvironment
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 	// pig is a copy, because it puts its own folder first on the path of its stages.
