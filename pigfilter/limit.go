@@ -1,9 +1,13 @@
 package pigfilter
 
 import (
+	"github.com/urfave/cli/v2"
+
 	"pigpipe/lib/column"
 	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
 	"pigpipe/lib/stream"
+	"pigpipe/lib/syntax"
 )
 
 // Limit is LIMIT.
@@ -15,6 +19,9 @@ var Limit = command.Definition{
 	Examples: []command.Example{
 		{Comment: "the header and three rows", Command: "piglimit -H 3 requests.tsv"},
 		{Comment: "the first failed request", Command: `piglimit -w --where '$8 >= 500' 1 access.log`},
+	},
+	Flags: []cli.Flag{
+		&cli.StringFlag{Name: "giving", Usage: "take only rows of which `STEPS` make something, as ILLUSTRATE does: 'GENERATE items; FILTER cond'"},
 	},
 	Run: limit,
 }
@@ -32,11 +39,28 @@ func limit(call *command.Call) error {
 	if err != nil {
 		return err
 	}
+	var giving *expr.Steps
+	if call.IsSet("giving") {
+		steps, err := command.Parse(call, call.String("giving"), syntax.ParseSteps)
+		if err == nil {
+			giving, err = call.Env.Steps(steps, in.Schema)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	out, err := call.OutputOf(in)
 	if err != nil || left == 0 {
 		return err
 	}
 	return in.Each(func(w *stream.Worker, b *column.Batch) error {
+		if giving != nil {
+			rows, err := giving.Sources(w.Context, b)
+			if err != nil || len(rows) == 0 {
+				return err
+			}
+			b = b.Filter(w.Context, rows)
+		}
 		var taken int64
 		var last bool
 		err := w.InOrder(func() error {

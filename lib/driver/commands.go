@@ -23,6 +23,8 @@ func (s *session) command(c *syntax.Grunt) error {
 		return s.describe(c)
 	case "explain":
 		return s.explain(c)
+	case "illustrate":
+		return s.illustrate(c)
 	case "set":
 		return s.set(c)
 	case "exec", "run":

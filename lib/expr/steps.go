@@ -77,6 +77,16 @@ func (s *Steps) Run(ctx *column.Context, b *column.Batch, emit func(*column.Batc
 	return runSteps(ctx, s.steps, b, nil, false, func(b *column.Batch, _ []int32) error { return emit(b) })
 }
 
+// Sources returns, in order, the rows of a batch from which the steps make any row.
+func (s *Steps) Sources(ctx *column.Context, b *column.Batch) ([]int32, error) {
+	sources := []int32{}
+	err := runSteps(ctx, s.steps, b, ctx.AllRows(b.N), true, func(_ *column.Batch, from []int32) error {
+		sources = slices.Compact(append(sources, from...))
+		return nil
+	})
+	return sources, err
+}
+
 // runSteps runs a chain. With trace, emit also learns which of the chain's input rows each result came from.
 func runSteps(ctx *column.Context, steps []step, b *column.Batch, from []int32, trace bool, emit func(*column.Batch, []int32) error) error {
 	if err := ctx.Err(); err != nil || b.N == 0 {

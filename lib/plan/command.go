@@ -122,7 +122,7 @@ func (s *Stage) addScope(c *Command) {
 func (s *Stage) addFormats(c *Command) {
 	loaders, schemas := make([]string, len(s.Inputs)), make([]string, len(s.Inputs))
 	for i, in := range s.Inputs {
-		if in.Load != nil {
+		if in.Load != nil && in.Load.Using.Name != "" {
 			loaders[i], schemas[i] = syntax.String(in.Load.Using), in.Load.Schema.Declare(", ")
 		}
 	}
@@ -202,6 +202,7 @@ func (s *Stage) addOutput(c *Command) {
 	case out == nil:
 	case out.Path == "":
 		c.option("store", "dump")
+	case out.Using.Name == "": // a probe
 	case out.Native():
 		c.option("store", syntax.String(out.Using))
 	default:

@@ -46,6 +46,7 @@ func (r *Relation) addOperator(c *Command) {
 		c.flag("dense", r.dense)
 		c.code("by", syntax.SortKeys(r.sortKeys))
 	case opLimit, opSample:
+		c.code("giving", syntax.Steps(r.giving))
 		c.argument(syntax.String(r.argument))
 	case opStream:
 		r.addStream(c)

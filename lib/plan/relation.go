@@ -70,6 +70,8 @@ type Relation struct {
 	sortKeys []syntax.SortKey
 	// limit is the count of a LIMIT, or how many rows an ORDER keeps; 0 if that is not known.
 	limit int64
+	// giving makes a LIMIT count only the rows of which these steps make something.
+	giving []syntax.Step
 	// unordered says that the reader of a DISTINCT takes its rows in any order.
 	unordered bool
 

@@ -16,8 +16,9 @@ import (
 // Load is where and how a LOAD reads.
 type Load struct {
 	Location string
-	Using    syntax.FuncSpec
-	Schema   schema.Schema
+	// Using is empty for a typed stream.
+	Using  syntax.FuncSpec
+	Schema schema.Schema
 
 	// native says that any operator can read the format by itself.
 	native bool

@@ -24,14 +24,34 @@ func (i *Interrupted) Error() string { return "stopped by signal: " + i.Signal.S
 // Run runs cmd to its end, or until SIGINT, SIGTERM or SIGHUP arrives.
 // It closes our copies of the given files once cmd has its own.
 func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
-	signals := make(chan os.Signal, 1)
+	signals := Catch()
+	defer signals.Release()
+	return signals.Run(cmd, time.Time{}, handedOver...)
+}
+
+// Signals holds a signal for the next of several commands, so that one that arrives between two is not lost.
+type Signals chan os.Signal
+
+// Catch keeps SIGINT, SIGTERM and SIGHUP from ending this process, until Release.
+func Catch() Signals {
+	signals := make(Signals, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
 	}
-	defer signal.Stop(signals)
+	return signals
+}
 
+// Release ends Catch.
+func (signals Signals) Release() { signal.Stop(signals) }
+
+// Run is the package's Run, but also stops cmd at a deadline that is not zero, and then returns os.ErrDeadlineExceeded.
+func (signals Signals) Run(cmd *exec.Cmd, deadline time.Time, handedOver ...*os.File) error {
+	var late <-chan time.Time
+	if !deadline.IsZero() {
+		late = time.After(time.Until(deadline))
+	}
 	endWithUs(cmd)
 	err := cmd.Start()
 	for _, file := range handedOver {
@@ -45,11 +65,14 @@ func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 
 	select {
 	case err := <-done:
-		signal.Stop(signals) // waits for a signal that is on its way: Ctrl-C reaches the command and us at once
+		Catch().Release() // waits for a signal that is on its way: Ctrl-C reaches the command and us at once
 		if len(signals) == 0 {
 			return err
 		}
 		return &Interrupted{(<-signals).(syscall.Signal)}
+	case <-late:
+		stop(cmd.Process.Pid, syscall.SIGTERM, done)
+		return os.ErrDeadlineExceeded
 	case received := <-signals:
 		stop(cmd.Process.Pid, received.(syscall.Signal), done)
 		return &Interrupted{received.(syscall.Signal)}
