@@ -110,6 +110,9 @@ func TestGruntSurvivesErrors(t *testing.T) {
 	term.press("big = FILTER birds\r", ">> ")
 	term.enter("BY wingspan > 99;\r")
 	term.enter("\\d\r", "(kite,180)")
+	term.press("forgot = DISTINCT birds\r", ">> ")
+	term.enter("dump forgot\r", "expected ;")
+	term.enter("\\i big\r", "| kite ")
 	term.enter("cd nowhere\r", "no such file")
 	term.enter("STORE big INTO 'out';\r")
 	term.enter("cat out\r", "kite\t180")
@@ -123,6 +126,17 @@ func TestGruntCompletes(t *testing.T) {
 	term.enter("loud = fore\t bi\t gene\t UPP\t(spe\t), wing\t;\r")
 	term.enter("dum\t lo\t\r", "(WREN,15)")
 	term.enter("cat b\t\r", "wren\t15")
+	term.quit()
+}
+
+func TestGruntCompletesRegisteredFunctions(t *testing.T) {
+	needPython(t)
+	term := startGrunt(t, birdFolder(t))
+	term.enter(loadBirds)
+	term.enter("sh echo \"def loudly(name): return name.upper()\" >f.py\r")
+	term.enter("REGISTER 'f.py' USING jython AS f;\r")
+	term.enter("loud = FOREACH birds GENERATE f.lou\t(species);\r")
+	term.enter("dump loud\r", "(WREN)")
 	term.quit()
 }
 

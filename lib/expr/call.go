@@ -44,12 +44,13 @@ func (c *checker) functionName(name string) string {
 }
 
 func (c *checker) unknownFunction(x *syntax.Call, name string) *term {
-	defined := slices.Sorted(maps.Keys(c.env.Defines))
-	namespace, _, qualified := strings.Cut(name, ".")
-	if qualified && !slices.ContainsFunc(defined, func(d string) bool { return strings.HasPrefix(d, namespace+".") }) {
+	known := slices.Concat(aggregate.Names(), builtin.Names(), slices.Sorted(maps.Keys(c.env.Defines)))
+	if namespace, _, qualified := strings.Cut(name, "."); qualified {
+		known = slices.DeleteFunc(known, func(other string) bool { return !strings.HasPrefix(other, namespace+".") })
+	}
+	if len(known) == 0 {
 		return c.fail(x, "%s is not built in, and Java classes cannot be run: send the rows through a program with STREAM, or write the function in Python", name)
 	}
-	known := slices.Concat(aggregate.Names(), builtin.Names(), defined)
 	return c.fail(x, "no function is named %s; the nearest is %s", name, schema.Nearest(name, known))
 }
 

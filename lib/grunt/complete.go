@@ -60,6 +60,11 @@ func complete(session Session, text string) (word string, candidates []string) {
 		}
 	}
 	if strings.HasSuffix(text, ".") {
+		for _, function := range session.Functions() {
+			if name, registered := strings.CutPrefix(function, earlier[len(earlier)-1]+"."); registered {
+				candidates = append(candidates, name)
+			}
+		}
 		return word, candidates
 	}
 	candidates = append(candidates, session.Aliases()...)

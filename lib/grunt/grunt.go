@@ -76,7 +76,8 @@ type outcome struct {
 
 // enter takes one more line. Its error is one that ends the shell.
 func (s *shell) enter(line string, more bool) error {
-	mayEnd := s.pending.Len() == 0 || strings.ContainsAny(line, ";}") || strings.Contains(line, "*/")
+	// At the prompt every line is parsed, so that a forgotten semicolon does not swallow what is typed next.
+	mayEnd := s.interactive || s.pending.Len() == 0 || strings.ContainsAny(line, ";}") || strings.Contains(line, "*/")
 	s.pending.WriteString(line)
 	if more && !mayEnd {
 		return nil

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/chzyer/readline"
+
+	"pigpipe/lib/syntax"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 
 // Prompt runs the shell on the terminal, until quit or Ctrl-D.
 func Prompt(session Session) (err error) {
-	s := &shell{session: session, interactive: true}
+	s := &shell{session: session, interactive: true, start: syntax.Source{Prompted: true}}
 	editor, err := readline.NewEx(&readline.Config{
 		HistoryFile:            historyFile(),
 		HistoryLimit:           2000,

@@ -2,6 +2,7 @@ package illustrate
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,9 +23,11 @@ func (il *illustrator) chooseExample() {
 	for _, r := range slices.Backward(il.steps) { // rows for a late step serve the early ones too
 		goals = append(goals, il.goals(r)...)
 	}
-	hasGroups := slices.ContainsFunc(il.steps, func(r *plan.Relation) bool { return r.Operator() == "GROUP" })
+	moreMayHelp := slices.ContainsFunc(il.steps, func(r *plan.Relation) bool {
+		return slices.Contains([]string{"GROUP", "CUBE", "STREAM"}, r.Operator())
+	})
 	var best *world
-	fewestUnmet := len(goals) + 1
+	fewestUnmet := math.MaxInt
 	for _, il.bagRows = range []int{2, 5, 25, sampleRows} {
 		il.example = il.newWorld()
 		for _, g := range goals {
@@ -33,10 +36,15 @@ func (il *illustrator) chooseExample() {
 			}
 		}
 		unmet := len(slices.DeleteFunc(slices.Clone(goals), func(g goal) bool { return g.met() }))
+		for _, r := range il.steps {
+			if il.example.lacks(r) { // an empty table is worse than any other gap
+				unmet += len(goals)
+			}
+		}
 		if unmet < fewestUnmet {
 			best, fewestUnmet = il.example, unmet
 		}
-		if unmet == 0 || !hasGroups {
+		if unmet == 0 || !moreMayHelp {
 			break
 		}
 	}
@@ -51,7 +59,15 @@ func (il *illustrator) goals(r *plan.Relation) []goal {
 	goals := []goal{il.rowsGoal(r, 1)}
 	switch r.Operator() {
 	case "FILTER":
-		goals = append(goals, il.rowsGoal(r.Rejected(), 1))
+		// A row that makes the condition false shows more than one that makes it null.
+		dropped := il.rowsGoal(r.Rejected(true), 1)
+		goals = append(goals, goal{dropped.met, func() { il.need(r.Rejected(false), demand{most: 1}) }}, dropped)
+	case "FOREACH":
+		views, err := il.Session.Nested(r)
+		il.fail(err)
+		for _, view := range views {
+			goals = append(goals, il.rowsGoal(view, 1))
+		}
 	case "JOIN":
 		goals = il.joinGoals(r)
 	case "GROUP":
@@ -74,14 +90,12 @@ func (il *illustrator) rowsGoal(r *plan.Relation, n int) goal {
 func (il *illustrator) joinGoals(r *plan.Relation) []goal {
 	goals, start := []goal{il.rowsGoal(r.Matched(), 1)}, 0
 	for i, in := range r.Inputs {
-		if r.Pads(i) {
+		if r.Pads(i) && r.Schema.Known() {
 			var nulls []string
 			for field := range in.Schema {
 				nulls = append(nulls, fmt.Sprintf("$%d IS NULL", start+field))
 			}
-			if r.Schema.Known() {
-				goals = append(goals, il.rowsGoal(il.where(r, strings.Join(nulls, " AND ")), 1))
-			}
+			goals = append(goals, il.rowsGoal(il.where(r, strings.Join(nulls, " AND ")), 1))
 		}
 		start += len(in.Schema)
 	}

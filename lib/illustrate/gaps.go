@@ -1,7 +1,6 @@
 package illustrate
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 
 	"pigpipe/lib/number"
 	"pigpipe/lib/plan"
-	"pigpipe/lib/process"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -27,7 +25,7 @@ func (il *illustrator) fillGaps() {
 			il.example.give(r, spell(r, il.template(il.example, r)))
 		case op == "FILTER":
 			il.fillFilter(r)
-			il.fillFilter(r.Rejected())
+			il.fillFilter(r.Rejected(true))
 		case op == "JOIN":
 			il.fillJoin(r.Matched())
 		case op == "GROUP" && len(r.Inputs) == 1 && !il.gathers(r), op == "DISTINCT" && !il.drops(r):
@@ -72,12 +70,7 @@ func (il *illustrator) fillFilter(r *plan.Relation) {
 		il.borrow(in, rows[0])
 		return
 	}
-	// A guess may make a function fail, which is no fault of the script's.
-	before := il.err
-	il.example.give(in, il.ask(il.inFile(in, il.guesses(r)).First(1, test))...)
-	if !errors.As(il.err, new(*process.Interrupted)) {
-		il.err = before
-	}
+	il.example.give(in, il.attempt(il.inFile(in, il.guesses(r)).First(1, test))...)
 }
 
 func (il *illustrator) fillJoin(r *plan.Relation) {

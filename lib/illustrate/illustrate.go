@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"pigpipe/lib/plan"
+	"pigpipe/lib/process"
 	"pigpipe/lib/shell"
 	"pigpipe/lib/stream"
 )
@@ -73,6 +74,16 @@ func (il *illustrator) fail(err error) {
 
 // ask returns the rows of a relation over small files.
 func (il *illustrator) ask(r *plan.Relation) []string { return il.run(r, time.Time{}) }
+
+// attempt is ask for rows that the script would never see, on which a failure only means that there is no result.
+func (il *illustrator) attempt(r *plan.Relation) []string {
+	before := il.err
+	rows := il.ask(r)
+	if !errors.As(il.err, new(*process.Interrupted)) {
+		il.err = before
+	}
+	return rows
+}
 
 // scan returns the rows of a relation over the whole input, or none once that has taken too long.
 func (il *illustrator) scan(r *plan.Relation) []string {

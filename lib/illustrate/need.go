@@ -40,7 +40,7 @@ func (il *illustrator) need(r *plan.Relation, d demand) {
 	case "ASSERT", "ORDER", "DISTINCT", "SAMPLE", "LIMIT":
 		il.need(r.Inputs[0], d)
 	case "CUBE", "STREAM": // which input gave a row can't be told
-		il.need(r.Inputs[0], demand{least: 1, most: 2, noScan: d.noScan})
+		il.need(r.Inputs[0], demand{least: 1, most: il.bagRows, noScan: d.noScan})
 	case "GROUP":
 		for _, group := range il.ask(il.sample.file(r).First(d.most, d.chain...)) {
 			il.needGroup(r, parse(r, group), 0)

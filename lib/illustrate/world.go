@@ -76,12 +76,15 @@ func (w *world) lacks(r *plan.Relation) bool { return len(w.rows(r)) == 0 }
 
 // apply runs r's operator on the rows that its inputs have here.
 func (w *world) apply(r *plan.Relation) []string {
-	if r.Operator() != "STREAM" && len(slices.DeleteFunc(slices.Clone(r.Inputs), w.lacks)) == 0 {
+	if len(slices.DeleteFunc(slices.Clone(r.Inputs), w.lacks)) == 0 {
 		return nil
 	}
 	result := r.Over(w.files(r.Inputs), w.files(r.Scalars))
-	if w == w.il.sample && slices.Contains([]string{"JOIN", "CROSS", "FOREACH", "STREAM"}, r.Operator()) {
+	switch op := r.Operator(); {
+	case w == w.il.sample && slices.Contains([]string{"JOIN", "CROSS", "FOREACH", "STREAM"}, op):
 		result = result.First(mostRows)
+	case op == "STREAM" && !w.il.sample.lacks(r): // it works, but like grep it may fail where it finds nothing
+		return w.il.attempt(result)
 	}
 	return w.il.ask(result)
 }

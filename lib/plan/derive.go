@@ -70,11 +70,11 @@ func (s *Session) Where(r *Relation, condition string) (*Relation, error) {
 	return filter, err
 }
 
-// Rejected returns the rows that a FILTER drops.
-func (r *Relation) Rejected() *Relation {
+// Rejected returns the rows for which a FILTER's condition is false, or with orNull all that it drops.
+func (r *Relation) Rejected(orNull bool) *Relation {
 	c := *r
 	passed := []syntax.Branch{{Cond: r.step.(*syntax.Filter).Cond}}
-	c.step = &syntax.Filter{Pos: r.Pos, Cond: otherwise(passed, syntax.Branch{Pos: r.Pos, All: true})}
+	c.step = &syntax.Filter{Pos: r.Pos, Cond: otherwise(passed, syntax.Branch{Pos: r.Pos, All: orNull})}
 	return &c
 }
 

@@ -24,6 +24,8 @@ type Source struct {
 	// Name is what messages call the text. An expression on a command line has none.
 	Name string
 	Text string
+	// Prompted marks what was typed at a prompt, whose lines no one counts.
+	Prompted bool
 	// LinesBefore is added to line numbers, for a text that was cut out of a longer one.
 	LinesBefore int
 	// Inserted holds, in order, the offsets of line breaks that came from parameters, and so are not counted.
@@ -51,7 +53,7 @@ func (p Pos) Line() int {
 // Place spells p as NAME:LINE, or as nothing where that would tell the reader nothing.
 func (p Pos) Place() string {
 	switch {
-	case p.Source == nil:
+	case p.Source == nil || p.Source.Prompted:
 		return ""
 	case p.Source.Name != "":
 		return fmt.Sprintf("%s:%d", p.Source.Name, p.Line())
