@@ -15,7 +15,7 @@ func (p *Preprocessor) Substitute(source *syntax.Source) (*syntax.Source, error)
 			return nil, err
 		}
 	}
-	return &syntax.Source{Name: source.Name, Text: s.out.String(), LinesBefore: source.LinesBefore, Inserted: s.inserted}, nil
+	return &syntax.Source{Name: source.Name, Prompted: source.Prompted, Text: s.out.String(), LinesBefore: source.LinesBefore, Inserted: s.inserted}, nil
 }
 
 type substitution struct {
