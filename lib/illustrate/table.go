@@ -33,7 +33,7 @@ func (il *illustrator) tables() string {
 		views, err := il.Session.Nested(r)
 		il.fail(err)
 		if kept, lowered := il.example.lowered[r]; lowered {
-			fmt.Fprintf(p, "\nHere the %s keeps %d of the rows, to show its effect.\n", r.Operator(), kept)
+			fmt.Fprintf(&p.Builder, "\nHere the %s keeps %d of the rows, to show its effect.\n", r.Operator(), kept)
 		}
 		for _, shown := range append(views, r) {
 			rows := il.example.rows(shown)
@@ -42,12 +42,12 @@ func (il *illustrator) tables() string {
 	}
 	switch {
 	case p.marks[madeUp] && il.gaveUp:
-		fmt.Fprintf(p, "%s made up, or computed from such a row: the search for a real one stopped after %s\n", madeUp, il.Patience)
+		fmt.Fprintf(&p.Builder, "%s made up, or computed from such a row: the search for a real one stopped after %s\n", madeUp, il.Patience)
 	case p.marks[madeUp]:
-		fmt.Fprintf(p, "%s made up, or computed from such a row: no real one was found that shows the step's effect\n", madeUp)
+		fmt.Fprintf(&p.Builder, "%s made up, or computed from such a row: no real one was found that shows the step's effect\n", madeUp)
 	}
 	if p.marks[borrowed] {
-		fmt.Fprintf(p, "%s real, but computed from more rows than are shown\n", borrowed)
+		fmt.Fprintf(&p.Builder, "%s real, but computed from more rows than are shown\n", borrowed)
 	}
 	return p.String() + "\n"
 }
@@ -99,7 +99,7 @@ func (p *page) table(r *plan.Relation, rows, marks []string) {
 	}
 	p.grid(cells)
 	if hidden > 0 {
-		fmt.Fprintf(p, "(%d of %d rows are shown)\n", len(rows)-hidden, len(rows))
+		fmt.Fprintf(&p.Builder, "(%d of %d rows are shown)\n", len(rows)-hidden, len(rows))
 	}
 }
 
