@@ -3,13 +3,52 @@ export CGO_ENABLED = 0
 export RAPID_SEED ?= 1
 FUZZTIME ?= 5m
 
-.PHONY: all example bench test test-stress test-race fuzz test-differential lint clean
+PREFIX ?= /usr/local
+# The platforms of make dist, as in TARGETS=linux_amd64. The default is those of .goreleaser.yaml.
+TARGETS ?=
+VERSION = $(shell sed -n 's/^\tVersion *= "\(.*\)"/\1/p' lib/command/definition.go)
+COMMANDS = $(addprefix bin/,$(notdir $(wildcard cmd/*)))
+
+# Calls $(1) with each folder under PREFIX, the mode of its files, and the files.
+define each_installed
+$(call $(1),bin,755,$(COMMANDS))
+$(call $(1),share/man/man1,644,$(wildcard man/*.1))
+$(call $(1),share/man/man7,644,$(wildcard man/*.7))
+$(call $(1),share/bash-completion/completions,644,$(wildcard completions/bash/*))
+$(call $(1),share/zsh/site-functions,644,$(wildcard completions/zsh/*))
+$(call $(1),share/fish/vendor_completions.d,644,$(wildcard completions/fish/*))
+endef
+copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
+remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
+
+.PHONY: all example install uninstall dist generate test-install bench test test-stress test-race fuzz test-differential lint clean
 
 all:
 	go build -tags urfave_cli_no_docs -o bin/ ./cmd/...
 
 example: all
 	cd examples && ../bin/pig report.pig
+
+# It builds only if a source has changed since make, so that sudo make install needs no Go.
+install:
+	@test -x bin/pig && test -z "$$(find cmd lib pig* go.mod -newer bin/pig)" || $(MAKE) all
+	$(call each_installed,copy)
+	@echo "installed in $(DESTDIR)$(PREFIX)"
+
+uninstall:
+	$(call each_installed,remove)
+
+# Archives and .deb packages, in dist/. Needs GoReleaser 2.
+dist:
+	sed '$(if $(TARGETS),s/targets: .*/targets: [$(TARGETS)]/)' .goreleaser.yaml | VERSION=$(VERSION) goreleaser release --snapshot --clean --config -
+
+# Man pages, completions and the tables in docs/, after a change to an option, a function or a page.
+generate:
+	go run -tags urfave_cli_no_docs ./tools/manual
+
+# Proves that the last commit runs when it is installed. Needs Linux and GoReleaser 2.
+test-install:
+	test/install.sh
 
 test: all
 	go test ./...

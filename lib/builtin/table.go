@@ -27,17 +27,34 @@ type Func struct {
 // Usage returns the function's name and parameters.
 func (f *Func) Usage() string { return f.Name + "(" + f.Params + ")" }
 
+// Family is some functions that the manual lists together.
+type Family struct {
+	Title string
+	Funcs []Func
+}
+
+// Families returns every function.
+func Families() []Family {
+	return []Family{
+		{"Text", stringFuncs()},
+		{"Regular expressions", regexFuncs()},
+		{"Numbers", mathFuncs()},
+		{"Numbers in text", slices.Concat(numericTextFuncs(), quantityFuncs())},
+		{"Dates and times", datetimeFuncs()},
+		{"URLs, addresses and JSON", slices.Concat(networkFuncs(), jsonFuncs())},
+		{"Nulls and earlier rows", rowFuncs()},
+		{"Tuples, bags and maps", slices.Concat(tupleFuncs(), bagFuncs(), mapFuncs())},
+		{"Statistics, windows and Bloom filters", slices.Concat(statisticsFuncs(), overFuncs(), bloomFuncs())},
+	}
+}
+
 // table is built on first use, so that a command that calls no function pays nothing.
 var table = sync.OnceValue(func() []Func {
-	return slices.Concat(
-		mathFuncs(), datetimeFuncs(), tupleFuncs(), bagFuncs(), mapFuncs(),
-		rowFuncs(), statisticsFuncs(), bloomFuncs(), overFuncs(), numericTextFuncs(),
-		stringFuncs(),
-		regexFuncs(),
-		quantityFuncs(),
-		networkFuncs(),
-		jsonFuncs(),
-	)
+	var lists [][]Func
+	for _, family := range Families() {
+		lists = append(lists, family.Funcs)
+	}
+	return slices.Concat(lists...)
 })
 
 const (

@@ -20,8 +20,11 @@ import (
 	"pigpipe/lib/syntax"
 )
 
-// Version is the release, which the linker may set.
-var Version = "0.1.0"
+// The release, and the date on its man pages. The Makefile reads Version from here.
+const (
+	Version     = "0.1.0"
+	ReleaseDate = "2027-01-02"
+)
 
 // Definition declares a command once, for running it, for --help and for its manual page.
 type Definition struct {
@@ -117,7 +120,7 @@ func (d *Definition) run(call *Call, args []string) error {
 	app.Action = func(context *cli.Context) error {
 		switch {
 		case context.Bool("help"):
-			_, err := io.WriteString(os.Stdout, d.help())
+			_, err := io.WriteString(os.Stdout, d.Help(CommonFlags()))
 			return readerGone(err)
 		case context.Bool("version"):
 			_, err := fmt.Printf("%s (pigpipe) %s\n", d.Name, Version)

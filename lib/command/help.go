@@ -10,7 +10,8 @@ import (
 // FieldNote stands near the top of every help page.
 const FieldNote = "$0 is the first field, where awk says $1."
 
-func (d *Definition) help() string {
+// Help returns the page of --help, which lists the given common options after the command's own.
+func (d *Definition) Help(common []cli.Flag) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "%s: %s\n%s\n\nExamples:\n", d.Name, d.Summary, FieldNote)
 	for _, example := range d.Examples {
@@ -20,14 +21,14 @@ func (d *Definition) help() string {
 	if d.Description != "" {
 		fmt.Fprintf(&page, "\n%s\n", d.Description)
 	}
-	ListFlags(&page, "Options", d.Flags, nil)
-	ListFlags(&page, "Common options", CommonFlags(), d.Flags)
+	listFlags(&page, "Options", d.Flags, nil)
+	listFlags(&page, "Common options", common, d.Flags)
 	fmt.Fprintf(&page, "\nSee also: man %s, man pigpipe-expressions, pig --functions\n", d.Name)
 	return page.String()
 }
 
-// ListFlags adds the visible flags to a help page under a title, less those that others have replaced.
-func ListFlags(page *strings.Builder, title string, flags, replaced []cli.Flag) {
+// listFlags adds the visible flags to a help page under a title, less those that others have replaced.
+func listFlags(page *strings.Builder, title string, flags, replaced []cli.Flag) {
 	title = "\n" + title + ":\n"
 	for _, flag := range flags {
 		if visible, ok := flag.(cli.VisibleFlag); ok && visible.IsVisible() && findFlag(named(replaced), flag.Names()[0]) == nil {

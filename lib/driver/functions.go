@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/builtin"
@@ -13,31 +12,59 @@ import (
 	"pigpipe/lib/schema"
 )
 
-// function is what the tables of built-ins and of aggregates both say of a function.
-type function struct {
-	usage, help, example, result string
-	signatures                   []string
+// Function is what the tables of built-ins and of aggregates both say of a function.
+type Function struct {
+	Usage, Help, Example, Result string
+
+	signatures []string
 }
 
-func findFunction(name string) (function, bool) {
+// Family is some functions under a title.
+type Family struct {
+	Title     string
+	Functions []Function
+}
+
+// Functions returns every function, in the manual's order.
+func Functions() []Family {
+	families := []Family{{Title: "Aggregates"}}
+	for _, name := range aggregate.Names() {
+		f, _ := findFunction(name)
+		families[0].Functions = append(families[0].Functions, f)
+	}
+	for _, builtins := range builtin.Families() {
+		family := Family{Title: builtins.Title}
+		for _, row := range builtins.Funcs {
+			f, _ := findFunction(row.Name)
+			family.Functions = append(family.Functions, f)
+		}
+		families = append(families, family)
+	}
+	return families
+}
+
+func findFunction(name string) (Function, bool) {
 	if f, ok := aggregate.Lookup(name); ok {
-		return function{f.Usage, f.Help, f.Example, f.Output, nil}, true
+		return Function{f.Usage, f.Help, f.Example, f.Output, nil}, true
 	}
 	if f, ok := builtin.Lookup(name); ok {
-		return function{f.Usage(), f.Help, f.Example, f.Result, f.Signatures()}, true
+		return Function{f.Usage(), f.Help, f.Example, f.Result, f.Signatures()}, true
 	}
-	return function{}, false
+	return Function{}, false
 }
 
 func functionNames() []string { return slices.Concat(aggregate.Names(), builtin.Names()) }
 
-// listFunctions describes the named functions, or with no names gives a line for each there is.
+// listFunctions describes the named functions with their types, or with no names all of them without.
 func listFunctions(out io.Writer, names []string) error {
 	var text strings.Builder
 	if len(names) == 0 {
-		for _, name := range functionNames() {
-			f, _ := findFunction(name)
-			fmt.Fprintf(&text, "%s\t%s\n", name, f.help)
+		for _, family := range Functions() {
+			fmt.Fprintf(&text, "# %s\n\n", family.Title)
+			for _, f := range family.Functions {
+				f.signatures = nil
+				fmt.Fprintln(&text, f.describe())
+			}
 		}
 	}
 	for _, name := range names {
@@ -45,29 +72,31 @@ func listFunctions(out io.Writer, names []string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&text, "%s\n  %s\n", f.usage, f.help)
-		if len(f.signatures) > 0 {
-			fmt.Fprintf(&text, "  Takes:\t%s\n", strings.Join(f.signatures, " or "))
-		}
-		fmt.Fprintf(&text, "  Example:\t%s\n", f.example)
-		if f.result != "" {
-			fmt.Fprintf(&text, "  Gives:\t%s\n", f.result)
-		}
+		text.WriteString(f.describe())
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := io.WriteString(table, text.String()); err != nil {
-		return err
-	}
-	return table.Flush()
+	_, err := io.WriteString(out, text.String())
+	return err
 }
 
-func functionInAnyCase(name string) (function, error) {
+func (f Function) describe() string {
+	text := f.Usage + "\n  " + f.Help + "\n"
+	if len(f.signatures) > 0 {
+		text += "  Takes:    " + strings.Join(f.signatures, " or ") + "\n"
+	}
+	text += "  Example:  " + f.Example + "\n"
+	if f.Result != "" {
+		text += "  Gives:    " + f.Result + "\n"
+	}
+	return text
+}
+
+func functionInAnyCase(name string) (Function, error) {
 	if f, ok := findFunction(name); ok {
 		return f, nil
 	}
 	nearest := schema.Nearest(name, functionNames())
 	if !strings.EqualFold(nearest, name) {
-		return function{}, command.Usagef("no function is named %s; the nearest is %s", name, nearest)
+		return Function{}, command.Usagef("no function is named %s; the nearest is %s", name, nearest)
 	}
 	return functionInAnyCase(nearest)
 }

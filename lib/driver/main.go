@@ -22,7 +22,7 @@ import (
 
 // Main runs pig with the given arguments, and returns its exit status.
 func Main(args []string) int {
-	err := command.RunApp(App(), markOperands(args))
+	err := command.RunApp(newApp(), markOperands(args))
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
 	}
@@ -39,7 +39,7 @@ func Main(args []string) int {
 func (o *options) run(operands []string) error {
 	switch {
 	case o.help:
-		_, err := io.WriteString(os.Stdout, help(App()))
+		_, err := io.WriteString(os.Stdout, Definition().Help(nil))
 		return err
 	case o.version:
 		_, err := fmt.Println("pig (pigpipe)", command.Version)

@@ -1,9 +1,7 @@
 package driver
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,21 +29,28 @@ type options struct {
 const description = `Compiles Pig Latin to a bash script of pigpipe's commands, and runs it. The options are Apache Pig's,
 and long ones take one dash or two. With no script, pig is the Grunt shell, on a terminal or a pipe.`
 
-const examples = `Examples:
-  pig -p day=2024-03-01 report.pig
-  pig -e "a = LOAD 'in.tsv'; b = DISTINCT a; DUMP b;"
-  pig --emit report.pig > report.sh
-  pig --functions SUBSTRING`
+// Definition describes the pig command, for its help and its man page.
+func Definition() *command.Definition {
+	return &command.Definition{
+		Name:        "pig",
+		Summary:     "run Pig Latin scripts, or the Grunt shell",
+		Usage:       "[SCRIPT | -e STATEMENTS]",
+		Description: description,
+		Examples: []command.Example{
+			{Comment: "run a script", Command: "pig report.pig"},
+			{Comment: "run statements, with a parameter", Command: `pig -p in=hosts.tsv -e "a = LOAD '\$in'; b = ORDER a BY \$1; DUMP b;"`},
+			{Comment: "keep a script's pipeline, to read or to put in cron", Command: "pig --emit report.pig > report.sh"},
+			{Comment: "look up a function", Command: "pig --functions SUBSTRING"},
+		},
+		Flags: new(options).flags(),
+	}
+}
 
-// App returns the definition of the pig command, from which its help and man page come too.
-func App() *cli.App {
+func newApp() *cli.App {
 	o := &options{}
 	cli.HelpFlag = nil // or the package would print its own page
 	return &cli.App{
 		Name:                      "pig",
-		Usage:                     "run Pig Latin scripts, or the Grunt shell",
-		ArgsUsage:                 "[SCRIPT | -e STATEMENTS]",
-		Description:               description,
 		Flags:                     o.flags(),
 		HideHelp:                  true,
 		DisableSliceFlagSeparator: true,
@@ -113,12 +118,4 @@ func markOperands(args []string) []string {
 		}
 	}
 	return args
-}
-
-func help(app *cli.App) string {
-	var page strings.Builder
-	fmt.Fprintf(&page, "pig: %s\n%s\n\n%s\n\nUsage: pig [OPTION...] %s\n\n%s\n",
-		app.Usage, command.FieldNote, examples, app.ArgsUsage, app.Description)
-	command.ListFlags(&page, "Options", app.Flags, nil)
-	return page.String()
 }

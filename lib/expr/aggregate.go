@@ -72,7 +72,22 @@ func (s *scope) aggregated(x *syntax.Call) (bag *relation, overRows bool) {
 	}
 	inner := s.itemScope(rows)
 	before := s.volatiles
-	return s.projection(rows, inner, []*term{inner.value(arg)}, s.volatiles > before), true
+	return s.projection(rows, inner, []*term{inner.aggregand(s.functionName(x.Name), arg)}, s.volatiles > before), true
+}
+
+// aggregand checks what a command aggregates from each row. As in awk, a condition adds up as 1 or 0,
+// and whole numbers that nobody declared to be such have a mean that prints with no ".0".
+func (s *scope) aggregand(function string, x syntax.Expr) *term {
+	t := s.value(x)
+	if t.Kind == schema.Boolean && (function == "SUM" || function == "AVG") {
+		t = s.cast(t, schema.Of(schema.Long))
+		t.declared = false
+	}
+	givesFraction := slices.Contains([]string{"AVG", "MEDIAN", "PERCENTILE", "STDDEV", "VARIANCE"}, function)
+	if givesFraction && isWhole(t.Kind) && !t.declared {
+		return s.cast(t, schema.Of(schema.Auto))
+	}
+	return t
 }
 
 // namesBag reports whether x is a bag in Pig's sense: it is, or is made from, the group's bag or a nested one.
