@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 
@@ -12,21 +13,31 @@ import (
 )
 
 func upper(a *Args, s string) (string, bool) {
-	if flipped, isASCII := flipLetters(a, s, 'a'); isASCII {
-		return flipped, true
-	}
-	return changeCase(a, s, unicode.ToUpper, cases.Upper), true
+	return changeCase(a, s, 'a', unicode.ToUpper, cases.Upper), true
 }
 
 func lower(a *Args, s string) (string, bool) {
-	if flipped, isASCII := flipLetters(a, s, 'A'); isASCII {
-		return flipped, true
+	return changeCase(a, s, 'A', unicode.ToLower, cases.Lower), true
+}
+
+// changeCase changes the 26 letters from first, and then any others.
+func changeCase(a *Args, s string, first byte, change func(rune) rune, newCaser func(language.Tag, ...cases.Option) cases.Caser) string {
+	out, isASCII := flipLetters(a, s, first)
+	if isASCII {
+		return value.View(out)
 	}
-	return changeCase(a, s, unicode.ToLower, cases.Lower), true
+	if a.State == nil {
+		a.State = &caseChanger{change: change, caser: newCaser(language.Und)}
+	}
+	c := a.State.(*caseChanger)
+	if c.changeInPlace(out, s) {
+		return value.View(out)
+	}
+	return c.changeRunes(a, s)
 }
 
 // flipLetters changes the case of the 26 letters from first, eight bytes at a time.
-func flipLetters(a *Args, s string, first byte) (flipped string, isASCII bool) {
+func flipLetters(a *Args, s string, first byte) (flipped []byte, isASCII bool) {
 	flip := func(word uint64) uint64 { return word ^ bytesBetween(word, first, first+25)>>2 }
 	out := a.Buffer(max(len(s), 8))
 	var all uint64
@@ -40,22 +51,66 @@ func flipLetters(a *Args, s string, first byte) (flipped string, isASCII bool) {
 		binary.LittleEndian.PutUint64(out[at:], flip(word))
 		all |= word
 	}
-	return value.View(out[:len(s)]), all&eachHighBit == 0
+	return out[:len(s)], all&eachHighBit == 0
 }
 
-// changeCase changes one rune at a time where that is enough. Otherwise the text goes
+// caseChanger is a worker's state for text that is not ASCII.
+type caseChanger struct {
+	change func(rune) rune
+	caser  cases.Caser
+	// starts has what becomes of the first two bytes of a rune, by the low six bits of each. It is filled on demand.
+	starts [1 << 12]uint16
+}
+
+const (
+	startUnknown   = iota
+	startTooLittle // the two bytes do not settle the result, or it has another length
+)
+
+// changeInPlace writes the runes of s that are not ASCII over their places in out, unless one of them is awkward.
+func (c *caseChanger) changeInPlace(out []byte, s string) bool {
+	for i := 0; i < len(s); i += 8 {
+		word := wordAt(s, i)
+		for leads := word & (word << 1) & eachHighBit; leads != 0; leads &= leads - 1 {
+			at := i + bits.TrailingZeros64(leads)/8
+			if at+1 >= len(s) || utf8.RuneStart(s[at+1]) {
+				return false
+			}
+			changed := &c.starts[int(s[at]&63)<<6|int(s[at+1]&63)]
+			if *changed == startUnknown {
+				*changed = c.changedStart(s[at], s[at+1])
+			}
+			if *changed == startTooLittle {
+				return false
+			}
+			binary.LittleEndian.PutUint16(out[at:], *changed)
+		}
+	}
+	return true
+}
+
+func (c *caseChanger) changedStart(first, second byte) uint16 {
+	least, width := utf8.DecodeRune([]byte{first, second, 0x80, 0x80})
+	if width == 1 {
+		return startTooLittle
+	}
+	for r := least; r < least+1<<(6*(width-2)); r++ {
+		if changed := c.change(r); needsCaser(r) || changed != r && (width > 2 || utf8.RuneLen(changed) != 2) {
+			return startTooLittle
+		}
+	}
+	return binary.LittleEndian.Uint16(utf8.AppendRune(nil, c.change(least)))
+}
+
+// changeRunes changes one rune at a time where that is enough. Otherwise the text goes
 // to a caser, which like Java knows that ß is SS and that a word ends in ς.
-func changeCase(a *Args, s string, change func(rune) rune, newCaser func(language.Tag, ...cases.Option) cases.Caser) string {
+func (c *caseChanger) changeRunes(a *Args, s string) string {
 	out := a.Scratch()
 	for _, r := range s {
-		if !needsCaser(r) {
-			out = utf8.AppendRune(out, change(r))
-			continue
+		if needsCaser(r) {
+			return c.caser.String(s)
 		}
-		if a.State == nil {
-			a.State = newCaser(language.Und)
-		}
-		return a.State.(cases.Caser).String(s)
+		out = utf8.AppendRune(out, c.change(r))
 	}
 	return a.Keep(out)
 }

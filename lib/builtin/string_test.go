@@ -175,6 +175,23 @@ func TestLetterCaseAgreesWithTheCasersOnEveryCasedRune(t *testing.T) {
 	}
 }
 
+func TestWordAtATimeTextAgreesWithRunes(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		"a", "Z", " ", "é", "Ż", "ю", "Д", "ı", "ß", "山", "한", "क", "ⓐ", "𐐨", "😀", "\x80", "\xc3", "\xc0\x80", "\xe5\xb1", "\xed\xa0\x80", "\xff",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(pieces, 1, 12).Draw(t, "text"), "")
+		for expression, want := range map[string]string{
+			`UPPER($0)`: cases.Upper(language.Und).String(text), `LOWER($0)`: cases.Lower(language.Und).String(text),
+			`SIZE((chararray)$0)`: fmt.Sprint(len(utf16.Encode([]rune(text)))),
+		} {
+			if got := runRows(syntax.Script, expression, text).rows; got != want {
+				t.Fatalf("%s: got %+q, want %+q", expression, got, want)
+			}
+		}
+	})
+}
+
 func TestTokenizePiecesAreTheItemsOfItsBags(t *testing.T) {
 	f, _ := builtin.Lookup("TOKENIZE")
 	bound, err := f.Bind(builtin.Call{Args: schema.Schema{{Type: schema.Of(schema.Chararray)}}})

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -29,6 +30,15 @@ func shortWord(s string) uint64 {
 	return 0
 }
 
+// wordAt returns the eight bytes of s from i on, padded with zeros.
+func wordAt(s string, i int) uint64 {
+	if len(s) < 8 {
+		return shortWord(s)
+	}
+	at := min(i, len(s)-8)
+	return loadWord(s[at:]) >> (8 * (i - at) & 63)
+}
+
 // bytesBetween sets the high bit of each byte of word that is from low to high, which are ASCII.
 func bytesBetween(word uint64, low, high byte) uint64 {
 	ascii := word &^ eachHighBit
@@ -51,11 +61,32 @@ func utf16Len(s string) int {
 	if isASCII(s) {
 		return len(s)
 	}
+	if runes, sure := countRunes(s); sure {
+		return runes
+	}
 	units := 0
 	for _, r := range s {
 		units += utf16.RuneLen(r)
 	}
 	return units
+}
+
+// countRunes counts a word at a time. It is sure if all runes have one to three bytes, and none starts with a byte
+// that may also start an overlong form or a surrogate.
+func countRunes(s string) (runes int, sure bool) {
+	var doubts, awaited uint64 // awaited marks the continuation bytes that the last word still lacks
+	runes = len(s)
+	for i := 0; i < len(s); i += 8 {
+		word := wordAt(s, i)
+		leads := word & (word << 1) & eachHighBit
+		continuations, longLeads := word&eachHighBit^leads, leads&(word<<2)
+		low := word ^ eachHighBit
+		usual := bytesBetween(low, 0x42, 0x5f) | bytesBetween(low, 0x61, 0x6c) | bytesBetween(low, 0x6e, 0x6f)
+		doubts |= (continuations ^ (awaited | leads<<8 | longLeads<<16)) | leads&^usual
+		awaited = leads>>56 | longLeads>>48
+		runes -= bits.OnesCount64(continuations)
+	}
+	return runes, doubts|awaited == 0
 }
 
 // unitsBefore turns a byte offset into Java's index. It leaves -1 as it is.
