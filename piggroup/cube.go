@@ -111,20 +111,20 @@ func (c *cube) repeat(w *stream.Worker, b *column.Batch, visit keyedFunc) error 
 	}
 	// The other fields stay cached in b as long as nothing is released, which suits the usual few groupings.
 	const groupingsPerRelease = 16
-	for groupings := range slices.Chunk(c.groupings, groupingsPerRelease) {
-		mark := ctx.Mark()
-		for _, kept := range groupings {
-			keys := slices.Clone(nulls)
-			for i := range keys {
-				if kept[i] {
-					keys[i] = known[i]
-				}
-			}
-			if err := visit(w, column.NewBatch(&cubeRows{keys, b, c.moved}, b.N), keys); err != nil {
-				return err
+	mark := ctx.Mark()
+	for grouping, kept := range c.groupings {
+		keys := slices.Clone(nulls)
+		for i := range keys {
+			if kept[i] {
+				keys[i] = known[i]
 			}
 		}
-		ctx.Release(mark)
+		if err := visit(w, column.NewBatch(&cubeRows{keys, b, c.moved, grouping}, b.N), keys); err != nil {
+			return err
+		}
+		if (grouping+1)%groupingsPerRelease == 0 {
+			ctx.Release(mark)
+		}
 	}
 	return nil
 }
@@ -154,6 +154,7 @@ type cubeRows struct {
 	dimensions []*column.Column
 	input      *column.Batch
 	moved      []int
+	grouping   int // the first one keeps every dimension
 }
 
 func (r *cubeRows) Field(ctx *column.Context, i int, rows []int32) *column.Column {

@@ -108,7 +108,7 @@ func (g *gatherer) add(w *stream.Worker, b *column.Batch, keys []*column.Column)
 	t := g.table(w.ID)
 	in := keyed{Batch: b, keys: keys}
 	if g.hashes {
-		in.groups = t.number(w.Context, keys, b.N)
+		in.groups = t.numberBatch(w.Context, b, keys)
 	}
 	for i, c := range keys[:g.keys.kept] {
 		t.accumulators[i].Add(w.Context, aggregate.Rows{Groups: in.groups, Arg: c, Positions: aggregate.Positions(w.Context, w.Positions(b.N), b.N)})

@@ -30,6 +30,7 @@ type table struct {
 	// accumulators are numbered as the grouping's, and tops as the gatherer's feeds. Both are nil where they do not apply.
 	accumulators []aggregate.Accumulator
 	tops         []*top
+	subtotals    subtotals
 
 	// holders are the feeds whose accumulators hold every value.
 	holders []*feed
@@ -143,7 +144,7 @@ func (t *table) key(group uint32) string {
 
 // flushIfDue flushes a table that is full or that merges next to no rows, and then decides whether to go on hashing.
 func (t *table) flushIfDue(w *stream.Worker) error {
-	bytes := t.index.Bytes() + len(t.encoded) + 8*len(t.ends)
+	bytes := t.index.Bytes() + len(t.encoded) + 8*len(t.ends) + t.subtotals.bytes
 	t.eachPart(func(p part) { bytes += p.Bytes() })
 	held := 0
 	for _, f := range t.holders {
@@ -162,6 +163,7 @@ func (t *table) flushIfDue(w *stream.Worker) error {
 		return err
 	}
 	t.index.Reset()
+	t.subtotals = subtotals{}
 	t.encoded, t.ends, t.rows = t.encoded[:0], t.ends[:0], 0
 	t.eachPart(part.Reset)
 	return nil
