@@ -71,9 +71,9 @@ func (p *pigParser) inside(t contents) (Value, bool) {
 	case t.kind == schema.Bag:
 		ok = p.tuples(t.item(0))
 	case t.kind == schema.Map:
-		ok = p.entries(t.elem)
-	case t.fields.Known():
-		ok = p.typedFields(t)
+		ok = p.entries(t.elem())
+	case t.fields().Known():
+		ok = p.typedFields(t.fields())
 	default:
 		ok = p.untypedFields()
 	}
@@ -99,13 +99,13 @@ func (p *pigParser) tuples(t contents) bool {
 	}
 }
 
-func (p *pigParser) typedFields(t contents) bool {
-	for i := range t.fields {
+func (p *pigParser) typedFields(fields schema.Schema) bool {
+	for i := range fields {
 		end, field, ok := byte(','), Value{}, true
-		if i == len(t.fields)-1 {
+		if i == len(fields)-1 {
 			end = ')'
 		}
-		declared := t.item(i)
+		declared := contentsOf(&fields[i].Type)
 		if declared.kind.IsNested() {
 			field, ok = p.nested(declared)
 		}
@@ -167,6 +167,9 @@ func (p *pigParser) entries(elem *schema.Type) bool {
 }
 
 func (p *pigParser) scalar(text string, kind schema.Kind) Value {
+	if kind == schema.Chararray || kind == schema.Bytearray {
+		return Text(kind, text)
+	}
 	v, ok := castScalar(p.arena, Text(schema.Bytearray, text), kind)
 	p.unreadable = p.unreadable || !ok
 	return v

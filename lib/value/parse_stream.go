@@ -116,12 +116,12 @@ func (p *streamParser) nested(t contents) (Value, bool) {
 		return Value{}, false
 	}
 	p.skipSpaces()
-	if t.kind == schema.Tuple && t.fields.Known() && !p.typed {
-		for len(a.stack) < base+len(t.fields) {
+	if t.kind == schema.Tuple && t.fields().Known() && !p.typed {
+		for len(a.stack) < base+len(t.fields()) {
 			a.push(Value{})
 		}
-		p.unreadable = p.unreadable || len(a.stack) > base+len(t.fields)
-		a.stack = a.stack[:base+len(t.fields)]
+		p.unreadable = p.unreadable || len(a.stack) > base+len(t.fields())
+		a.stack = a.stack[:base+len(t.fields())]
 	}
 	return a.pop(t.kind, base), true
 }

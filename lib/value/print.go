@@ -118,29 +118,42 @@ func appendPlain(dst []byte, v Value, set escapes) []byte {
 
 // contents is a type as the text forms walk it. Kind Any stands for a place that no schema describes.
 type contents struct {
-	kind   schema.Kind
-	fields schema.Schema
-	elem   *schema.Type
+	kind schema.Kind
+	of   *schema.Type // has the fields or the values' type, if they are declared; a pointer keeps contents in registers
 }
 
 func contentsOf(t *schema.Type) contents {
 	if t.Kind == schema.Null {
 		return contents{kind: schema.Bytearray}
 	}
-	return contents{t.Kind, t.Fields, t.Elem}
+	return contents{t.Kind, t}
+}
+
+func (c contents) fields() schema.Schema {
+	if c.of == nil {
+		return nil
+	}
+	return c.of.Fields
+}
+
+func (c contents) elem() *schema.Type {
+	if c.of == nil {
+		return nil
+	}
+	return c.of.Elem
 }
 
 // item returns the type of item i.
 func (c contents) item(i int) contents {
 	switch {
 	case c.kind == schema.Bag:
-		return contents{kind: schema.Tuple, fields: c.fields}
-	case c.kind == schema.Tuple && i < len(c.fields):
-		return contentsOf(&c.fields[i].Type)
+		return contents{schema.Tuple, c.of}
+	case c.kind == schema.Tuple && i < len(c.fields()):
+		return contentsOf(&c.of.Fields[i].Type)
 	case c.kind == schema.Map && i%2 == 0:
 		return contents{kind: schema.Chararray}
-	case c.kind == schema.Map && c.elem != nil:
-		return contentsOf(c.elem)
+	case c.kind == schema.Map && c.elem() != nil:
+		return contentsOf(c.of.Elem)
 	}
 	return contents{kind: schema.Any}
 }
