@@ -136,3 +136,31 @@ func TestPiggybank(t *testing.T) {
 		}
 	}
 }
+
+func TestPiggybankBlocksAgreeWithLines(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"a", "bbbbbbbbbbbbbbbbbbbbb", ",", ",", `"c,"`, `""`, "\n", "\r\n", " "})
+	rapid.Check(t, func(t *rapid.T) {
+		text, p := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), ""), Piggybank{',', rapid.Bool().Draw(t, "excel")}
+		var records Records
+		if !p.Split(&records, new(value.Arena), text) {
+			t.Fatal("declined")
+		}
+		var got, want []string
+		for i := range records.Len() {
+			got = append(got, fmt.Sprintf("%d %q", records.Offsets[i], records.Record(i)))
+		}
+		offset := 0
+		for line := range strings.Lines(text) {
+			want = append(want, fmt.Sprintf("%d %q", offset, p.AppendFields(nil, new(value.Arena), strings.TrimRight(line, "\r\n"))))
+			offset += len(line)
+		}
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	})
+	for _, text := range []string{"a\rb\n", "a,\"b\nc\"\n"} {
+		if (Piggybank{',', true}).Split(new(Records), new(value.Arena), text) {
+			t.Errorf("%q is not declined", text)
+		}
+	}
+}

@@ -34,6 +34,41 @@ func (p Piggybank) AppendFields(fields []string, a *value.Arena, record string) 
 	return fields
 }
 
+// Split cuts a block into records as AppendFields would its lines, but finds all the delimiters in one pass.
+// It gives up at a lone CR, and at a line that leaves a quote open.
+func (p Piggybank) Split(r *Records, a *value.Arena, text string) bool {
+	if strings.IndexByte(text, '\r') >= 0 && strings.Count(text, "\r") != strings.Count(text, "\r\n") {
+		return false
+	}
+	r.Reset()
+	r.locate(text, Dialect{Delimiter: p.Delimiter, Quoted: true})
+	record, start := 0, 0
+	for _, mark := range r.marks {
+		at := int(mark)
+		if at < start || record >= len(text) {
+			continue
+		}
+		switch byteAt(text, at) {
+		case p.Delimiter:
+			r.Fields, start = append(r.Fields, text[start:at]), at+1
+			continue
+		case '\n':
+			if field := strings.TrimSuffix(text[start:at], "\r"); field != "" || p.Excel {
+				r.Fields = append(r.Fields, field)
+			}
+		default:
+			rest, _, _ := strings.Cut(text[start:], "\n")
+			if LeavesOpen(rest) {
+				return false
+			}
+			r.Fields, at = p.AppendFields(r.Fields, a, strings.TrimSuffix(rest, "\r")), start+len(rest)
+		}
+		r.End(record)
+		record, start = at+1, at+1
+	}
+	return true
+}
+
 // unquote reads the field that record starts with, and returns where it ends.
 func (p Piggybank) unquote(a *value.Arena, record string) (field string, end int) {
 	out, begun, open := a.Scratch(), false, false

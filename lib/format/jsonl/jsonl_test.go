@@ -88,7 +88,10 @@ func checkShapes(t interface{ Fatalf(string, ...any) }, text string) (matched in
 				t.Fatalf("line %q is matched as %q", line, cells[:len(members)+1])
 			}
 		} else if ok && strings.HasPrefix(line, "{") {
-			shapes.Learn(row, members, func(member int) int { return member })
+			for i, m := range members {
+				cells[i] = m.Value
+			}
+			shapes.Learn(row, members, cells)
 		}
 		row++
 	}
@@ -101,14 +104,30 @@ func TestShapes(t *testing.T) {
 		t.Errorf("%d lines matched, want 2", n)
 	}
 	values := rapid.OneOf(rapid.StringMatching(`[0-9.]{0,9}|[0-9]{14,17}[.x]?|[1./:e\xff-]{1,3}`),
-		rapid.SampledFrom([]string{`"s"`, `""`, `"\\"`, `"\""`, `"`, `true`, `{"c":1}`, `["c","d"]`, `[1`, `1,"c":2`}))
+		rapid.SampledFrom([]string{`"s"`, `""`, `"\\"`, `"\""`, `"`, `"\\\"\n"`, `\`, `\"s"`, `true`, `{"c":1}`, `{"c":"d"}`, `{"d":1}`, `{"c":{"c":}}`, `["c","d"]`, `[1`, `1,"c":2`}))
 	rapid.Check(t, func(t *rapid.T) {
-		text := fmt.Sprintf(line, "1", "2", `"3"`)
+		text := fmt.Sprintf(line, "1", rapid.SampledFrom([]string{"2", `{"c":2}`, `"\t"`}).Draw(t, "first"), `"3"`)
 		for range 40 {
 			text += fmt.Sprintf(line, values.Draw(t, "a"), values.Draw(t, "b"), values.Draw(t, "c"))
 		}
 		checkShapes(t, text)
 	})
+}
+
+func TestShapesReachIntoObjectsAndPastEscapes(t *testing.T) {
+	const first, second = `{"a":{"b":"x","c":1},"d":"e"}` + "\n", `{"a":{"b":"\"y\\","c":22},"d":"\"f\""}` + "\n"
+	text := first + strings.Repeat(second, 64) + strings.Repeat(" ", reach) // an odd length puts each escape at a mask's edge once
+	var shapes Shapes
+	shapes.Start(text)
+	members, _ := Members(nil, new(value.Arena), text[:len(first)])
+	inner, _ := Members(nil, new(value.Arena), members[0].Value)
+	cells := []string{inner[0].Value, members[0].Value, inner[1].Value}
+	shapes.Learn(0, members, cells)
+	for row := 1; row <= 64; row++ {
+		if clear(cells); shapes.Match(row, cells) == 0 || strings.Join(cells, " ") != `"\"y\\" {"b":"\"y\\","c":22} 22` {
+			t.Fatalf("row %d: %q", row, cells)
+		}
+	}
 }
 
 func FuzzShapes(f *testing.F) {

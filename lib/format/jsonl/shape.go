@@ -1,7 +1,6 @@
 package jsonl
 
 import (
-	"strings"
 	"unsafe"
 
 	"pigpipe/lib/scan"
@@ -15,11 +14,11 @@ type Shapes struct {
 	// HasBackslash says that the block may have escapes.
 	HasBackslash bool
 
-	text  string
-	masks scan.Masks
-	slab  value.Slab[int32]
-	index scan.Index // of the quotes, backslashes and newlines
-	known [16]shape  // by the number of marks in a line
+	text               string
+	masks, backslashes scan.Masks
+	slab               value.Slab[int32]
+	index              scan.Index // of the newlines, and the quotes that are not escaped
+	known              [16]shape  // by the number of marks in a line
 }
 
 type shape struct {
@@ -52,13 +51,32 @@ const reach = 16
 
 // Start begins a block. Shapes that were learned before stay.
 func (s *Shapes) Start(text string) {
-	classes := scan.Classes{First: [2]byte{'"', '\\'}, Second: [2]byte{'\n', '\n'}, Watched: [2]byte{'\\', '\\'}}
-	s.HasBackslash = s.masks.Classify(unsafe.Slice(unsafe.StringData(text), len(text)), &classes)
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	classes := scan.Classes{First: [2]byte{'"', '"'}, Second: [2]byte{'\n', '\n'}, Watched: [2]byte{'\\', '\\'}}
+	if s.HasBackslash = s.masks.Classify(data, &classes); s.HasBackslash {
+		s.backslashes.Classify(data, &scan.Classes{First: classes.Watched})
+		unmarkEscaped(s.masks.First, s.backslashes.First)
+	}
 	for i, newlines := range s.masks.Second {
 		s.masks.First[i] |= newlines
 	}
 	s.slab.Release(value.Mark{})
 	s.text, s.index = text, scan.Locate(s.masks.First, s.masks.Second, s.slab.Take)
+}
+
+// unmarkEscaped clears the bit that follows each backslash that is not itself escaped.
+func unmarkEscaped(quotes, backslashes []uint64) {
+	var escaped uint64
+	for i, left := range backslashes {
+		var next uint64
+		for left &^= escaped; left != 0; {
+			first := left & -left
+			escaped, next = escaped|first<<1, first>>63
+			left &^= first | first<<1
+		}
+		quotes[i] &^= escaped
+		escaped = next
+	}
 }
 
 // line returns the marks of a line and where it starts. It has none if it is too near the block's end.
@@ -102,8 +120,9 @@ func isValue(text string) bool {
 	return p.value(0, 1) == len(text)
 }
 
-// Learn may take the shape of a line that Match did not know. cellOf gives each of the line's members its cell, or -1.
-func (s *Shapes) Learn(row int, members []Member, cellOf func(member int) int) {
+// Learn may take the shape of a line that Match did not know. A cell that holds
+// the very text of a member, or of a member of an object inside, is one that Match will fill.
+func (s *Shapes) Learn(row int, members []Member, cells []string) {
 	// Lines that have no regular shape should not pay for learning each time.
 	const missesBetween = 16
 	marks, at := s.line(row)
@@ -111,34 +130,65 @@ func (s *Shapes) Learn(row int, members []Member, cellOf func(member int) int) {
 	if known.misses++; len(marks) == 0 || len(members) == 0 || known.misses%missesBetween != 1 {
 		return
 	}
-	line := s.text[:marks[len(marks)-1]+1]
-	if strings.IndexByte(line[at:], '\\') >= 0 {
-		return
-	}
 	*known = shape{marks: len(marks), misses: known.misses, fixed: known.fixed[:0], bare: known.bare[:0], wanted: known.wanted[:0]}
-	// Each run of fixed text has a mark, if only the newline, and the first one anchors it.
-	anchor := 0
-	spotOf := func(offset int) spot { return spot{int32(anchor), int32(offset) - marks[anchor]} }
-	known.start = spotOf(at)
-	for i, m := range members {
-		from := int(uintptr(unsafe.Pointer(unsafe.StringData(m.Value))) - uintptr(unsafe.Pointer(unsafe.StringData(line))))
-		to, quote := from+len(m.Value), 0
-		if m.Value[0] == '"' {
-			quote = 1 // the quotes are fixed text
-		}
-		known.require(line[at:from+quote], spotOf(at))
-		g := gap{from: spotOf(from), cell: cellOf(i)}
-		for at = to - quote; int(marks[anchor]) < at; {
-			anchor++
-		}
-		if g.to = spotOf(to); quote == 0 {
-			known.bare = append(known.bare, g)
-		}
-		if g.cell >= 0 {
-			known.wanted = append(known.wanted, g)
+	l := learner{shape: known, line: s.text[:marks[len(marks)-1]+1], marks: marks, at: at, cells: map[*byte][]int{}}
+	for cell, text := range cells {
+		if text != "" {
+			l.cells[unsafe.StringData(text)] = append(l.cells[unsafe.StringData(text)], cell)
 		}
 	}
-	known.require(line[at:], spotOf(at))
+	known.start = l.spotOf(at)
+	l.learn(members, 1)
+	known.require(l.line[l.at:], l.spotOf(l.at))
+}
+
+// learnedDepth is how far down the keys of objects are part of a shape.
+const learnedDepth = 3
+
+// learner goes through a line from left to right.
+type learner struct {
+	*shape
+	line  string
+	marks []int32
+	cells map[*byte][]int // by the start of their text
+	// at is where the fixed text at hand starts. That text has a mark, if only the newline, and the first one is its anchor.
+	at, anchor int
+}
+
+func (l *learner) spotOf(offset int) spot {
+	return spot{int32(l.anchor), int32(offset) - l.marks[l.anchor]}
+}
+
+func (l *learner) learn(members []Member, depth int) {
+	for _, m := range members {
+		from := int(uintptr(unsafe.Pointer(unsafe.StringData(m.Value))) - uintptr(unsafe.Pointer(unsafe.StringData(l.line))))
+		to, g := from+len(m.Value), gap{from: l.spotOf(from)}
+		var inner []Member
+		if m.Value[0] == '{' && depth < learnedDepth {
+			inner, _ = Members(nil, new(value.Arena), m.Value)
+		}
+		switch {
+		case inner != nil:
+			l.learn(inner, depth+1)
+		case m.Value[0] == '"':
+			l.leaveOpen(from+1, to-1)
+		default:
+			l.leaveOpen(from, to)
+			l.bare = append(l.bare, gap{from: g.from, to: l.spotOf(to)})
+		}
+		g.to = l.spotOf(to)
+		for _, g.cell = range l.cells[unsafe.StringData(m.Value)] {
+			l.wanted = append(l.wanted, g)
+		}
+	}
+}
+
+// leaveOpen ends the fixed text at from, and starts the next at to.
+func (l *learner) leaveOpen(from, to int) {
+	l.require(l.line[l.at:from], l.spotOf(l.at))
+	for l.at = to; int(l.marks[l.anchor]) < to; {
+		l.anchor++
+	}
 }
 
 func (s *shape) require(text string, at spot) {

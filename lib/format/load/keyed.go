@@ -179,9 +179,9 @@ func (k *keyed) cellOf(key string) int {
 
 // keyedWorker is one worker's state for a keyed format.
 type keyedWorker struct {
-	shapes  jsonl.Shapes
-	members []jsonl.Member
-	memos   []keyMemo
+	shapes         jsonl.Shapes
+	members, inner []jsonl.Member
+	memos          []keyMemo
 	// noted has the keys that a survey has met, and newKeys those that it met in this block.
 	noted   map[string]bool
 	newKeys []string
@@ -208,11 +208,8 @@ func (k *keyed) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 				countMisfit(ctx, k.misfit, b, offset, line)
 				continue
 			}
-		}
-		for _, path := range k.paths {
-			if cells[path.cell] == "" {
-				cells[path.cell], w.members = follow(w.members, &ctx.Arena, cells[path.root], path.steps)
-			}
+		} else {
+			k.followPaths(ctx, w, cells)
 		}
 		records.End(offset)
 	}
@@ -244,10 +241,19 @@ func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset
 			ctx.Count(lateKey, b, offset, func() string { return "key " + column.Excerpt(m.Key) })
 		}
 	}
-	if complete && k.json {
-		w.shapes.Learn(row, w.members, func(member int) int { return w.memos[member].cell })
+	if k.followPaths(ctx, w, cells); complete && k.json {
+		w.shapes.Learn(row, w.members, cells)
 	}
 	return true
+}
+
+// followPaths fills the cells of paths that are still empty.
+func (k *keyed) followPaths(ctx *column.Context, w *keyedWorker, cells []string) {
+	for _, path := range k.paths {
+		if cells[path.cell] == "" {
+			cells[path.cell], w.inner = follow(w.inner, &ctx.Arena, cells[path.root], path.steps)
+		}
+	}
 }
 
 func (k *keyed) memoOf(key string) keyMemo {

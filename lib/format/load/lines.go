@@ -23,6 +23,8 @@ type lined struct {
 	misfit *column.Fault
 	// cutLine takes the first record from some text.
 	cutLine func(text string) (line, rest string)
+	// access says that the format is an access log, whose usual lines have a short cut.
+	access, combined bool
 }
 
 func misfitOf(format string) *column.Fault {
@@ -43,8 +45,22 @@ func (l *lined) decoder() *decoder { return &decoder{schema: l.schema(), decode:
 
 func (l *lined) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 	records := l.records(ctx)
-	for rest := b.text; rest != ""; {
+	var usual *logs.AccessBlock
+	if l.access {
+		usual = column.Local(ctx, l, func() *logs.AccessBlock { return new(logs.AccessBlock) })
+		usual.Start(b.text)
+	}
+	for row, rest := 0, b.text; rest != ""; row++ {
 		offset := len(b.text) - len(rest)
+		if usual != nil {
+			var next int
+			if records.Fields, next = usual.Match(row, records.Fields, l.combined); next > 0 {
+				records.End(offset)
+				rest = b.text[next:]
+				continue
+			}
+			records.Drop()
+		}
 		var line string
 		var fits bool
 		line, rest = l.cutLine(rest)
@@ -61,6 +77,7 @@ func (l *lined) decode(ctx *column.Context, b *block) (*column.Batch, error) {
 // linedFormat sets up the formats whose fields do not depend on the file.
 func (o *options) linedFormat(format string) (*lined, error) {
 	l := &lined{layout: layout{untyped: schema.Auto}, misfit: misfitOf("the " + format + " format"), cutLine: cutLine}
+	l.access, l.combined = format == "common" || format == "combined", format == "combined"
 	var own []field
 	switch format {
 	case "lines":

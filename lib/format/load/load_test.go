@@ -80,7 +80,7 @@ func checkFile(t *testing.T, path string, open func(*input) (*decoder, error)) {
 	// A refusal is a fair answer to any bytes.
 	_ = stream.NewReader(all.next).Each(stream.NewPool(1, false, nil), func(w *stream.Worker, b *stream.Block) error {
 		d := b.File.State.(*decoder)
-		return d.run(w, b, false, func(w *stream.Worker, rows *column.Batch) error {
+		return d.run(w, b, nil, func(w *stream.Worker, rows *column.Batch) error {
 			out := value.View(stream.TypedLayout(d.schema, schema.Auto).Encoder().Append(w.Context, nil, rows))
 			if strings.Count(out, "\n") != rows.N || d.schema.Known() && strings.Count(out, "\t") != rows.N*(len(d.schema)-1) {
 				t.Errorf("%d rows of %s are written as %q", rows.N, d.schema, out)

@@ -38,6 +38,12 @@ func pigFormat(s *format.Storage, own, declared schema.Schema) (func(*input) (*d
 			}
 			return dialect.AppendFields(cells, &ctx.Arena, record), !s.Multiline || !csv.LeavesOpen(record)
 		}
+		decode = func(ctx *column.Context, b *block) (*column.Batch, error) {
+			if records := l.records(ctx); dialect.Split(records, &ctx.Arena, b.text) {
+				return l.batch(b, records), nil
+			}
+			return l.decode(ctx, b)
+		}
 		if s.Multiline {
 			cut, l.cutLine, l.misfit = csv.CutPiggybank, cutMultiline, misfitOf("CSV, as its quote is never closed")
 		}

@@ -1,8 +1,11 @@
 package logs
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"pigpipe/lib/datetime"
 	"pigpipe/lib/value"
@@ -80,5 +83,34 @@ func FuzzLines(f *testing.F) {
 		}
 		Logfmt(nil, &arena, line)
 		clock.Read(&arena, line)
+	})
+}
+
+func TestAccessBlockAgreesWithTheParsers(t *testing.T) {
+	const usual = `h - - [T Z] "GET /a HTTP/1.1" 200 7 "-" "x (y; [z])"`
+	changes := rapid.SampledFrom([]string{"", "", " ", `"`, "[", "]", `\`, "x", "-", "\r", "\n"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := usual + "\r\n"
+		for range 50 {
+			line := rapid.SampledFrom([]string{usual, usual, usual[:strings.Index(usual, ` "-"`)]}).Draw(t, "line")
+			for range 2 {
+				at := rapid.IntRange(0, len(line)).Draw(t, "at")
+				line = line[:at] + changes.Draw(t, "change") + line[min(at+rapid.IntRange(0, 2).Draw(t, "cut"), len(line)):]
+			}
+			text += line + "\n"
+		}
+		var block AccessBlock
+		block.Start(text)
+		row, end := 0, 0
+		for line := range strings.Lines(text) {
+			end += len(line)
+			for combined, parse := range map[bool]parser{false: Common, true: Combined} {
+				want, fits := parse(nil, new(value.Arena), strings.TrimSuffix(line[:len(line)-1], "\r"))
+				if got, next := block.Match(row, nil, combined); (next != 0 || row == 0) && (!fits || next != end || !slices.Equal(got, want)) {
+					t.Fatalf("%q: got %q, want %q, %v", line, got, want, fits)
+				}
+			}
+			row++
+		}
 	})
 }
