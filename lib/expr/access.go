@@ -138,6 +138,9 @@ func readNested(ctx *column.Context, v value.Value) value.Value {
 	case '{':
 		kind = schema.Bag
 	case '[':
+		if bag, ok := jsonArray(ctx, v); ok {
+			return bag
+		}
 		kind = schema.Map
 	default:
 		return v

@@ -34,3 +34,21 @@ func (s *scope) member(t *term, key string) *term {
 		return out
 	}}, t)
 }
+
+// jsonArray returns an auto value that spells a JSON array as a bag, with a tuple for each element.
+func jsonArray(ctx *column.Context, v value.Value) (bag value.Value, ok bool) {
+	if v.Kind != schema.Auto {
+		return v, false
+	}
+	var few [8]jsonl.Member
+	elements, ok := jsonl.Members(few[:0], &ctx.Arena, v.Str())
+	if !ok {
+		return v, false
+	}
+	tuples, fields := ctx.Values(len(elements)), ctx.Values(len(elements))
+	for i, element := range elements {
+		fields[i] = jsonl.Auto(&ctx.Arena, element.Value)
+		tuples[i] = value.Tuple(fields[i : i+1])
+	}
+	return value.Bag(tuples), true
+}

@@ -125,6 +125,7 @@ func (s *scope) indirect(x *syntax.Indirect) *term {
 	if number.constant != nil {
 		return s.fail(x, "$(...) counts from the end of the row, as in $(NF-1): for a fixed field write $0, $1, ...")
 	}
+	label := syntax.String(x)
 	return computed(schema.Of(schema.Auto), func(ctx *column.Context, f *frame) *column.Column {
 		numbers, widths := number.eval(ctx, f), f.Widths(ctx)
 		positions := ctx.Rows(f.N)
@@ -145,6 +146,10 @@ func (s *scope) indirect(x *syntax.Indirect) *term {
 			}
 			parts = append(parts, column.Part{Rows: rows, Column: c})
 		}
-		return column.Scatter(ctx, schema.Auto, f.N, parts...)
+		out := column.Scatter(ctx, schema.Auto, f.N, parts...)
+		source, rows := f.Source()
+		placer, _ := source.(column.Placer)
+		out.ReadFrom(placer, rows, label)
+		return out
 	})
 }
