@@ -33,6 +33,8 @@ builds:
   - {<<: *build, id: pigcross, main: ./cmd/pigcross, binary: bin/pigcross}
   - {<<: *build, id: pigsort, main: ./cmd/pigsort, binary: bin/pigsort}
   - {<<: *build, id: pigrank, main: ./cmd/pigrank, binary: bin/pigrank}
+  - {<<: *build, id: pigshuffle, main: ./cmd/pigshuffle, binary: bin/pigshuffle}
+  - {<<: *build, id: pighadoop, main: ./cmd/pighadoop, binary: bin/pighadoop}
   # end of the builds
 
 archives:

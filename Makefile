@@ -21,7 +21,7 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench test test-stress test-race fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench test test-cluster test-stress test-race fuzz test-differential lint clean
 
 all:
 	go build -tags urfave_cli_no_docs -o bin/ ./cmd/...
@@ -71,6 +71,12 @@ test-differential: all
 # Times the commands beside their peers. docs/performance.md lists what BENCH may hold.
 bench: all
 	go run ./bench $(BENCH)
+
+# Runs pig on real Hadoop, on loopback. Needs Maven and JDK 17. CLUSTER= runs every conformance case, not a sample.
+CLUSTER = -short
+test-cluster: all
+	hadoop=$$(test/cluster/install) && CLUSTER_HADOOP=$$hadoop \
+		go test -count=1 -timeout 60m -exec "$$PWD/test/cluster/isolate" ./test/cluster -v $(CLUSTER)
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -30,7 +30,7 @@ Null keys of different inputs stay apart. An option that describes an input is g
 		allFlag,
 		command.Repeated("alias", "call an input's bag `NAME`"),
 		command.Repeated("inner", "drop the groups in which the bag named `ALIAS` is empty"),
-		unorderedGroupsFlag,
+		unorderedGroupsFlag, combineFlag, mergeFlag,
 	},
 	Spills: true,
 	Run:    runCogroup,

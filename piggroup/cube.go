@@ -26,7 +26,7 @@ the keys first, and then the other fields. -g works as in piggroup.`,
 	Examples: []command.Example{
 		{Comment: "time by host and verb, by host, and in all", Command: `pigcube -H 'ROLLUP(host, verb)' -g 'FLATTEN(group), SUM(ms)' requests.tsv`},
 	},
-	Flags:  []cli.Flag{command.Repeated("alias", "call the bag `NAME`, not cube"), unorderedGroupsFlag},
+	Flags:  []cli.Flag{command.Repeated("alias", "call the bag `NAME`, not cube"), unorderedGroupsFlag, combineFlag, mergeFlag},
 	Spills: true,
 	Run:    runCube,
 }

@@ -32,7 +32,7 @@ A key may be named, as in 'BUCKET(time, "5m") AS period', and -g may use it by t
 		allFlag,
 		command.Repeated("alias", "call the bag `NAME`, not rows"),
 		&cli.DurationFlag{Name: "every", Usage: "report and start afresh each `PERIOD`, such as 5s, and at the end"},
-		unorderedGroupsFlag,
+		unorderedGroupsFlag, combineFlag, mergeFlag,
 	},
 	Spills: true,
 	Run:    runGroup,
@@ -91,6 +91,12 @@ func planGrouping(c *command.Call, keys []*expr.Expr, inputs []schema.Input, sou
 	g, err := newGrouping(resourcesOf(c), c.Env, fields, sources, split.Feeds)
 	if err != nil {
 		return nil, err
+	}
+	if g.states = c.String("merge"); (c.Bool("combine") || g.states != "") && !split.Combines() {
+		return nil, command.Usagef("--combine and --merge need a -g that only aggregates, without DISTINCT, FIRST or LAST")
+	}
+	if c.Bool("combine") {
+		return g.planCombining(c)
 	}
 	out, err := c.OutputAfter(split.Rest)
 	return func() error { return g.run(out.Write) }, err

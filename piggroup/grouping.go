@@ -59,6 +59,8 @@ type grouping struct {
 	sources []source
 	pig     bool
 	untyped schema.Kind
+	// states names a file of records that other processes have made, if there is one.
+	states string
 
 	feeds []*feed
 	// specs are those of all accumulators. The first keys.kept of them hold the keys as they were first seen.
@@ -112,6 +114,11 @@ func (g *grouping) feedsThat(wanted func(*feed) bool) []*feed {
 
 // run groups the inputs and writes the result.
 func (g *grouping) run(write command.Visitor) error {
+	return g.sort(func(sorter *spill.Sorter, partitions int) error { return g.merge(sorter, partitions, write) })
+}
+
+// sort turns the inputs into sorted records, and passes those to finish.
+func (g *grouping) sort(finish func(sorter *spill.Sorter, partitions int) error) error {
 	// The sorter and the tables share the budget, and half of it goes to the sieves if there are any.
 	share := g.resources
 	if slices.ContainsFunc(g.feeds, func(f *feed) bool { return f.sifted }) {
@@ -126,10 +133,19 @@ func (g *grouping) run(write command.Visitor) error {
 			return err
 		}
 	}
+	if g.states != "" {
+		if err := g.addStates(sorter); err != nil {
+			return err
+		}
+	}
 	partitions, err := sorter.Finish()
 	if err != nil {
 		return err
 	}
+	return finish(sorter, partitions)
+}
+
+func (g *grouping) merge(sorter *spill.Sorter, partitions int, write command.Visitor) error {
 	mergers := make([]*merger, g.workers())
 	defer func() {
 		for _, m := range mergers {

@@ -1,6 +1,8 @@
 # Written by make generate.
 complete -c pigcube -l alias -r -d 'call the bag NAME, not cube'
 complete -c pigcube -l unordered -d 'allow the groups in any order'
+complete -c pigcube -l combine -d 'in a cluster\'s mapper, write the aggregates\' states, not their results'
+complete -c pigcube -l merge -r -d 'in a cluster\'s reducer, add the states that --combine wrote to FILE'
 complete -c pigcube -s s -l schema -r -d 'name and type the input\'s fields: SCHEMA is like \'a, b:int\''
 complete -c pigcube -s H -l header -d 'each file\'s first line names the fields; write such a line too'
 complete -c pigcube -s d -s F -l delimiter -r -d 'split the input at the character C, not at tabs'

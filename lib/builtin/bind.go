@@ -16,6 +16,8 @@ type Settings struct {
 	// Now is CurrentTime(), in milliseconds.
 	Now        int64
 	Properties map[string]string
+	// Task is the number of a cluster's task, in six digits, and else empty.
+	Task string
 	// uniqueIDs counts the results of all the calls of UniqueID, which may be in several inputs of a UNION.
 	uniqueIDs int64
 }

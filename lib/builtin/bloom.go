@@ -7,11 +7,11 @@ import (
 	"hash/fnv"
 	"iter"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
@@ -139,9 +139,9 @@ func findBloom(call *Call, form *Form) error {
 }
 
 func readBloom(path string) (string, error) {
-	files, err := location.Files(path)
-	for _, file := range files {
-		if filter, err := os.ReadFile(file); err != nil || len(filter) > 0 {
+	paths, err := location.Files(path)
+	for _, file := range paths {
+		if filter, err := files.ReadFile(file); err != nil || len(filter) > 0 {
 			return value.View(bytes.TrimSpace(filter)), err
 		}
 	}

@@ -1,6 +1,7 @@
 package builtin_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func runRows(dialect syntax.Dialect, text string, lines ...string) outcome {
 			rows[len(rows)-1] = string(value.AppendPlain(nil, v))
 		}
 	}
-	return outcome{x.Field.Kind, strings.Join(rows, "|"), strings.Join(column.Warnings(&ctx), "\n"), ctx.Err()}
+	return outcome{x.Field.Kind, strings.Join(rows, "|"), strings.Trim(fmt.Sprint(column.Warnings(&ctx)), "[]"), ctx.Err()}
 }
 
 func checkExample(t *testing.T, name, help, example, want string) {

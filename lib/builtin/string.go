@@ -199,7 +199,7 @@ func reverse(a *Args, s string) (string, bool) {
 
 // refineUniqueID numbers the rows as a task of Pig's does. The driver gives each stage its own task number.
 func refineUniqueID(call *Call, form *Form) error {
-	task, issued := cmp.Or(call.Settings.Properties["pig.task"], "0")+"-", &call.Settings.uniqueIDs
+	task, issued := cmp.Or(call.Settings.Properties["pig.task"], "0")+call.Settings.Task+"-", &call.Settings.uniqueIDs
 	*form = lift0(func(a *Args) (string, bool) {
 		*issued++
 		return a.Keep(number.AppendInt(append(a.Scratch(), task...), *issued-1)), true

@@ -158,8 +158,22 @@ func (log *faultLog) tallyOf(fault *Fault) *tally {
 	return log.tallies[len(log.tallies)-1]
 }
 
-// Warnings returns a line for each kind of fault that the workers counted.
-func Warnings(workers ...*Context) []string {
+// Warning is how often one kind of fault was met, and where first.
+type Warning struct {
+	Fault
+	Count int64
+	First string
+}
+
+func (w Warning) String() string {
+	if w.Count == 1 {
+		return fmt.Sprintf("1 %s: %s", w.One, w.First)
+	}
+	return fmt.Sprintf("%d %s; the first: %s", w.Count, w.Many, w.First)
+}
+
+// Warnings returns a warning for each kind of fault that the workers counted.
+func Warnings(workers ...*Context) []Warning {
 	var all []*tally
 	for _, ctx := range workers {
 		all = append(all, ctx.faults.tallies...)
@@ -171,15 +185,11 @@ func Warnings(workers ...*Context) []string {
 		sum.count += t.count
 		sum.first = cmp.Or(sum.first, t.first)
 	}
-	var lines []string
+	var warnings []Warning
 	for _, t := range merged.tallies {
-		if t.count == 1 {
-			lines = append(lines, fmt.Sprintf("1 %s: %s", t.fault.One, t.first))
-		} else {
-			lines = append(lines, fmt.Sprintf("%d %s; the first: %s", t.count, t.fault.Many, t.first))
-		}
+		warnings = append(warnings, Warning{*t.fault, t.count, t.first})
 	}
-	return lines
+	return warnings
 }
 
 // Article returns a type's name with "a" or "an" before it.

@@ -112,7 +112,7 @@ func (c *Call) startEnv() error {
 		datetime.SetDefaultZone(zone)
 	}
 	c.Env = &expr.Env{
-		Settings: builtin.Settings{Pig: c.Pig, Now: cmp.Or(c.Int64("now"), time.Now().UnixMilli()), Properties: properties},
+		Settings: builtin.Settings{Pig: c.Pig, Now: cmp.Or(c.Int64("now"), time.Now().UnixMilli()), Properties: properties, Task: os.Getenv(TaskVariable)},
 		Params:   params,
 		Defines:  map[string]syntax.FuncSpec{},
 		Python:   &python.Runtime{Properties: properties},
@@ -250,14 +250,20 @@ func (c *Call) parseSteps(where, generate, having, more string) ([]syntax.Step, 
 // After returns the steps of -g, --having and --after.
 func (c *Call) After() []syntax.Step { return c.after }
 
-func (c *Call) warnings() []string {
+func (c *Call) faults() []column.Warning {
 	var workers []*column.Context
 	for _, pool := range c.pools {
 		for _, w := range pool.Workers {
 			workers = append(workers, w.Context)
 		}
 	}
-	lines := column.Warnings(workers...)
+	return column.Warnings(workers...)
+}
+
+func (c *Call) warnings() (lines []string) {
+	for _, warning := range c.faults() {
+		lines = append(lines, warning.String())
+	}
 	for _, in := range c.inputs {
 		if in.Table != nil && in.Table.Warning() != "" {
 			lines = append(lines, in.Table.Warning())

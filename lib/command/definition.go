@@ -96,6 +96,10 @@ func (d *Definition) runAndReport(call *Call) int {
 		fmt.Fprintln(os.Stderr, prefix+err.Error())
 		return Status(err)
 	}
+	if err := call.reportToTask(prefix); err != nil {
+		fmt.Fprintln(os.Stderr, prefix+err.Error())
+		return statusFailed
+	}
 	for _, warning := range call.warnings() {
 		if call.Bool("strict") {
 			fmt.Fprintln(os.Stderr, prefix+warning)

@@ -11,6 +11,7 @@ import (
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/expr"
+	"pigpipe/lib/files"
 	"pigpipe/lib/format"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
@@ -180,8 +181,8 @@ func (c *Call) layout(load, delimiter string) (*stream.Layout, error) {
 		l.Tag = filepath.Base
 	case loader.TagPath:
 		l.Tag = func(path string) string {
-			absolute, _ := filepath.Abs(path) // the file has been opened through this path
-			return "file:" + absolute
+			absolute, _ := files.Abs(path) // the file has been opened through this path
+			return files.URL(absolute)
 		}
 	}
 	return l, nil
@@ -215,16 +216,9 @@ func (c *Call) storage(text string, read func(name string, args []string) (*form
 }
 
 func (c *Call) open(operands []string, o inputOptions) (*Input, error) {
-	paths := operands
-	if o.load != "" {
-		paths = nil
-		for _, operand := range operands {
-			files, err := location.Files(operand)
-			if err != nil {
-				return nil, err
-			}
-			paths = append(paths, files...)
-		}
+	paths, err := location.Expand(operands, o.load != "")
+	if err != nil {
+		return nil, err
 	}
 	size, err := stream.CheckReadable(paths)
 	if err != nil {

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"syscall"
+
+	"pigpipe/lib/files"
 )
 
 // Set is some files that appear together. If a signal ends the process first, their drafts are removed.
@@ -75,7 +75,7 @@ func (s *Set) Add(path string) (*File, error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		f.target = resolved
 	}
-	f.at = filepath.Join(filepath.Dir(f.target), ".pig-"+strconv.FormatUint(rand.Uint64(), 36))
+	f.at = filepath.Join(filepath.Dir(f.target), files.HiddenName())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	file, err := os.OpenFile(f.at, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -156,7 +156,7 @@ func (s *Set) Close() {
 
 func (s *Set) removeDrafts() {
 	for _, f := range s.pending {
-		_ = os.Remove(f.at) // the run has failed already
+		_ = files.RemoveAll(f.at) // the run has failed already
 	}
 	for _, folder := range slices.Backward(s.folders) {
 		_ = os.Remove(folder) // one that is not empty stays
@@ -164,8 +164,21 @@ func (s *Set) removeDrafts() {
 	s.pending, s.folders = nil, nil
 }
 
+func replaceRemote(path string, write func(io.Writer) error) error {
+	set := NewSet()
+	defer set.Close()
+	hidden := files.Join(files.Dir(path), files.HiddenName())
+	set.mu.Lock()
+	set.pending = append(set.pending, &File{at: hidden})
+	set.mu.Unlock()
+	return files.ReplaceThrough(hidden, path, 0o666, write)
+}
+
 // Replace lets write make a file that takes the place of path only if all goes well.
 func Replace(path string, write func(io.Writer) error) error {
+	if files.IsRemote(path) {
+		return replaceRemote(path, write)
+	}
 	set := NewSet()
 	defer set.Close()
 	file, err := set.Add(path)

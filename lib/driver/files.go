@@ -1,13 +1,15 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"pigpipe/lib/command"
+	"pigpipe/lib/files"
 	"pigpipe/lib/fsshell"
+	"pigpipe/lib/location"
 	"pigpipe/lib/shell"
 	"pigpipe/lib/syntax"
 )
@@ -29,7 +31,7 @@ func (s *session) sh(c *syntax.Grunt) error {
 func (s *session) cd(c *syntax.Grunt) error {
 	args := c.Args
 	if len(args) == 0 {
-		args = []string{os.Getenv("HOME")}
+		args = []string{cmp.Or(s.home, os.Getenv("HOME"))}
 	}
 	if err := s.fileCommand(c, append([]string{"cd"}, args...)); err != nil {
 		return err
@@ -39,7 +41,7 @@ func (s *session) cd(c *syntax.Grunt) error {
 			return err
 		}
 	}
-	if s.dir = filepath.Clean(s.Resolve(args[0])); s.dir == "." {
+	if s.dir = files.Clean(location.Resolve(s.dir, args[0])); s.dir == "." {
 		s.dir = ""
 	}
 	return nil
@@ -47,7 +49,11 @@ func (s *session) cd(c *syntax.Grunt) error {
 
 // fileCommand adds a call of pig --fs to the script.
 func (s *session) fileCommand(c *syntax.Grunt, words []string) error {
-	parsed, err := fsshell.Parse(words)
+	localDir, remoteDir := s.dir, ""
+	if files.IsRemote(s.dir) {
+		localDir, remoteDir = "", s.dir
+	}
+	parsed, err := fsshell.Parse(words, remoteDir)
 	if err != nil {
 		return at(c.Pos, err)
 	}
@@ -56,9 +62,12 @@ func (s *session) fileCommand(c *syntax.Grunt, words []string) error {
 	if place := c.Place(); place != "" {
 		bash += "--line " + shell.Quote(place) + " "
 	}
+	if remoteDir != "" {
+		bash += "--in " + shell.Quote(remoteDir) + " "
+	}
 	bash += "--fs " + strings.Join(quoteAll(words), " ")
-	if s.dir != "" {
-		bash = fmt.Sprintf("(CDPATH='' cd -- %s && %s) || exit 1", shell.Quote(s.dir), bash)
+	if localDir != "" {
+		bash = fmt.Sprintf("(CDPATH='' cd -- %s && %s) || exit 1", shell.Quote(localDir), bash)
 	}
 	s.addCommand(c, bash)
 	for _, path := range parsed.Changes() {
@@ -68,8 +77,8 @@ func (s *session) fileCommand(c *syntax.Grunt, words []string) error {
 }
 
 // runFileCommand is pig --fs.
-func runFileCommand(place string, words []string) error {
-	parsed, err := fsshell.Parse(words)
+func runFileCommand(place, remoteDir string, words []string) error {
+	parsed, err := fsshell.Parse(words, remoteDir)
 	if err != nil {
 		return command.Usagef("%s%w", prefix(place), err)
 	}

@@ -28,6 +28,7 @@ type job struct {
 	properties map[string]string
 	python     *python.Runtime // checks calls; the stages have their own
 	dir        string          // where cd has led; empty at first
+	home       string          // where a cluster's paths start from; empty in local mode
 	now        int64           // CurrentTime(), in milliseconds
 
 	runs              bool // false if the script is only to be printed or checked
@@ -136,7 +137,7 @@ func (j *job) runBash(cmd *exec.Cmd) error {
 	if !j.statementsOnStdin {
 		cmd.Stdin = os.Stdin
 	}
-	err := process.Run(cmd)
+	err := process.RunPatiently(cmd)
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case !failed:

@@ -48,7 +48,7 @@ func (o *options) run(operands []string) error {
 		return listFunctions(os.Stdout, operands)
 	case o.fileCommand:
 		signal.Ignore(syscall.SIGPIPE) // a reader that has had enough is no failure
-		return runFileCommand(o.line, operands)
+		return runFileCommand(o.line, o.remoteDir, operands)
 	}
 	if o.file == "" && !o.execute && len(operands) > 0 {
 		o.file, operands = operands[0], operands[1:]

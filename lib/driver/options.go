@@ -23,7 +23,7 @@ type options struct {
 	stopOnFailure, noMultiquery  bool
 
 	help, version, functions, fileCommand bool
-	line                                  string
+	line, remoteDir                       string
 }
 
 const description = `Compiles Pig Latin to a bash script of pigpipe's commands, and runs it. The options are Apache Pig's,
@@ -87,9 +87,10 @@ func (o *options) flags() []cli.Flag {
 		list(&o.rulesOff, "turn off an optimiser `RULE`, or All", "optimizer_off", "t"),
 		toggle(&o.noMultiquery, "run each STORE by itself", "no_multiquery", "M"),
 		toggle(&o.stopOnFailure, "stop at the first error in statements that are piped in; a script always does", "stop_on_failure", "F"),
-		list(&o.execTypes, "the execution `MODE`: local, which is the default", "exectype", "x"),
+		list(&o.execTypes, "the execution `MODE`: local, which is the default, or mapreduce", "exectype", "x"),
 		toggle(&o.functions, "list the built-in functions, or describe those that are named", "functions"),
 		toggle(&o.fileCommand, "run the one file command that follows, as emitted scripts do", "fs"),
+		text(&o.remoteDir, "with --fs, take paths against `FOLDER` in HDFS", "in"),
 		text(&o.line, "with --fs, the `PLACE` in a script that messages name", "line"),
 		toggle(&o.version, "print the version", "version", "i"),
 		toggle(&o.help, "print this help", "help", "h"),

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"pigpipe/lib/command"
+	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 	"pigpipe/lib/plan"
 	"pigpipe/lib/preprocess"
@@ -28,11 +27,6 @@ type session struct {
 }
 
 func (o *options) newSession() (*session, error) {
-	for _, mode := range o.execTypes {
-		if !slices.Contains([]string{"local", "tez_local", "spark_local"}, strings.ToLower(mode)) {
-			return nil, command.Usagef("the execution mode %s is not supported; use -x local", mode)
-		}
-	}
 	properties, err := o.readProperties()
 	if err != nil {
 		return nil, err
@@ -41,7 +35,11 @@ func (o *options) newSession() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := newSession(&job{options: o, properties: properties, settings: settings, runs: !o.emit && !o.check && !o.dryRun})
+	j := &job{options: o, properties: properties, settings: settings, runs: !o.emit && !o.check && !o.dryRun}
+	if err := j.chooseMode(); err != nil {
+		return nil, err
+	}
+	s := newSession(j)
 	if o.profile {
 		s.profile = new(profile)
 	}
@@ -59,6 +57,7 @@ func newSession(j *job) *session {
 		Properties: j.properties,
 		Now:        j.now,
 		Python:     j.python,
+		Cluster:    j.settings.Cluster != nil,
 		BeforeLoad: j.beforeLoad,
 	})
 	return s
@@ -147,10 +146,10 @@ func (s *session) endBatch() {
 	}
 }
 
-// Resolve returns the file that a path stands for after cd.
+// Resolve returns the file that the path of a script stands for after cd. A cd in HDFS has no bearing on it.
 func (j *job) Resolve(path string) string {
-	if path = location.Local(path); j.dir == "" || filepath.IsAbs(path) {
-		return path
+	if j.dir == "" || files.IsRemote(j.dir) {
+		return location.Local(path)
 	}
-	return filepath.Join(j.dir, path)
+	return files.Clean(location.Resolve(j.dir, path))
 }

@@ -23,6 +23,13 @@ type Split struct {
 // Uses returns the fields of one input that the feeds read, or else that they may read any.
 func (s *Split) Uses(input int) (fields []int, all bool) { return s.uses[input].list() }
 
+// Combines reports whether every feed is an aggregate whose states, made of any shares of the rows, can be merged.
+func (s *Split) Combines() bool {
+	return !slices.ContainsFunc(s.Feeds, func(f *Feed) bool {
+		return f.Aggregate == nil || f.Distinct || f.Aggregate.Distinct || f.Aggregate.Positional
+	})
+}
+
 // Feed is one use of a group's bag. Distinct, Order and Limit apply to its rows in that order.
 type Feed struct {
 	Input int

@@ -151,7 +151,7 @@ func TestUnreadableNumbersAreCounted(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, _ := results(ctx, steps, load(env, nil, "2;;oops"))
-	if warnings := column.Warnings(ctx); got != "2" || len(warnings) != 1 || !strings.HasPrefix(warnings[0], `1 value could not be read and is null: "oops"`) {
+	if warnings := column.Warnings(ctx); got != "2" || len(warnings) != 1 || !strings.HasPrefix(warnings[0].String(), `1 value could not be read and is null: "oops"`) {
 		t.Errorf("got %q and %q", got, warnings)
 	}
 }

@@ -148,6 +148,12 @@ func construct(verb string, able func(classInfo) bool, name string, args []strin
 // LoadsNatively reports whether every operator can read the format itself, with no pigload before it.
 func (s *Storage) LoadsNatively() bool { return s.Class == PigStorage || s.Class == TextLoader }
 
+// ReadsAnyLines reports whether the loader can read any run of a file's lines, without its name or the lines before.
+func (s *Storage) ReadsAnyLines() bool {
+	wholeFile := s.Class == BinStorage || s.Class == XMLLoader || s.Class == JSONLoader && s.ReadsSideSchema()
+	return !wholeFile && !s.TagFile && !s.TagPath && !s.Multiline && !s.SkipHeader
+}
+
 // StoresNatively reports whether every operator can write the format itself, with no pigstore after it.
 func (s *Storage) StoresNatively(location string) bool {
 	return s.Class == PigStorage && !s.WritesSchema && s.PartSuffix(location) == ""

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/format/binstorage"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
@@ -41,11 +42,11 @@ func readSideSchema(where string) (schema.Schema, error) {
 	}
 	paths, _ := location.Match(where) // a missing input is reported when it is read
 	for _, folder := range paths {
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-			folder = filepath.Dir(folder)
+		if info, err := files.Stat(folder); err != nil || !info.IsDir() {
+			folder = files.Dir(folder)
 		}
-		path := filepath.Join(folder, sideSchemaName)
-		text, err := os.ReadFile(path)
+		path := files.Join(folder, sideSchemaName)
+		text, err := files.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

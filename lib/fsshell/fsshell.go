@@ -1,4 +1,4 @@
-// Package fsshell carries out a script's file commands on local files: Grunt's own, such as rmf and cat,
+// Package fsshell carries out a script's file commands on local files and in HDFS: Grunt's own, such as rmf and cat,
 // and those of Hadoop's shell, such as fs -rm. Hadoop's names start with a dash, and their paths are globs.
 package fsshell
 
@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
 )
@@ -39,7 +39,7 @@ func definitions() []definition {
 	return []definition{
 		{"cat", "", 1, many, changesNone, catFolders},
 		{"cd", "", 1, 1, changesNone, requireFolder},
-		{"cp copyfromlocal copytolocal", "", 2, 2, changesLast, transfer(copyTree)},
+		{"cp copyfromlocal copytolocal", "", 2, 2, changesLast, transfer(files.CopyTree)},
 		{"ls", "", 0, many, changesNone, listShort},
 		{"mkdir", "", 1, many, changesAll, makeFolders},
 		{"mv", "", 2, 2, changesAll, transfer(moveTree)},
@@ -50,9 +50,9 @@ func definitions() []definition {
 		{"-cat", "-ignoreCrc", 1, many, changesNone, catFiles},
 		{"-chmod -chown -chgrp", "-R", 2, many, changesNone, changeAccess},
 		{"-count", "", 1, many, changesNone, count},
-		{"-cp -put -copyFromLocal", "-f -p -d -l", 2, many, changesLast, transfer(copyTree)},
+		{"-cp -put -copyFromLocal", "-f -p -d -l", 2, many, changesLast, transfer(files.CopyTree)},
 		{"-du -dus", "-s", 0, many, changesNone, diskUsage},
-		{"-get -copyToLocal", "-f -p -crc -ignoreCrc", 1, many, changesLast, transfer(copyTree)},
+		{"-get -copyToLocal", "-f -p -crc -ignoreCrc", 1, many, changesLast, transfer(files.CopyTree)},
 		{"-getmerge", "-nl -skip-empty-file", 2, many, changesLast, merge},
 		{"-head -tail", "", 1, 1, changesNone, catKilobyte},
 		{"-ls -lsr", "-R -d -C -h", 0, many, changesNone, listLong},
@@ -60,7 +60,7 @@ func definitions() []definition {
 		{"-mv -moveFromLocal", "", 2, many, changesAll, transfer(moveTree)},
 		{"-rm -rmr", "-f -r -R -skipTrash -safely", 1, many, removesAll, removeMatches},
 		{"-rmdir", "--ignore-fail-on-non-empty", 1, many, removesAll, removeEmptyFolders},
-		{"-setrep -expunge", "-R -w", 0, many, changesNone, func(*Command) error { return nil }},
+		{"-setrep -expunge", "-R -w", 0, many, changesNone, localOnly},
 		{"-test", "-e -d -f -s -z", 1, 1, changesNone, test},
 		{"-text", "-ignoreCrc", 1, many, changesNone, catDecompressed},
 		{"-touch -touchz", "", 1, many, changesAll, touch},
@@ -77,7 +77,8 @@ type Command struct {
 }
 
 // Parse checks a command's words without looking at any file.
-func Parse(words []string) (*Command, error) {
+// remoteDir is the working folder if that is in HDFS, and else empty.
+func Parse(words []string, remoteDir string) (*Command, error) {
 	if len(words) == 0 {
 		return nil, errors.New("fs needs a command, such as -ls")
 	}
@@ -98,14 +99,33 @@ func Parse(words []string) (*Command, error) {
 	if len(words) > c.most {
 		return nil, fmt.Errorf("%s has too many paths", c)
 	}
-	for _, word := range words {
+	if len(words) == 0 {
+		words = []string{"."}
+	}
+	for i, word := range words {
 		path := location.Local(word)
 		if err := c.checkPath(path); err != nil {
 			return nil, fmt.Errorf("%s refuses %w", c, err)
 		}
+		if remoteDir != "" && c.followsDir(i, len(words)) {
+			path = location.Resolve(remoteDir, word)
+		}
 		c.paths = append(c.paths, path)
 	}
 	return c, nil
+}
+
+// followsDir reports whether operand i of n is on the working folder's file system, rather than local or no path.
+func (c *Command) followsDir(i, n int) bool {
+	switch c.name {
+	case "copyfromlocal", "-put", "-copyFromLocal", "-moveFromLocal", "-appendToFile":
+		return i == n-1
+	case "copytolocal", "-get", "-copyToLocal", "-getmerge":
+		return i < n-1 || n == 1
+	case "-chmod", "-chown", "-chgrp":
+		return i > 0
+	}
+	return true
 }
 
 func (c *Command) lookUp() error {
@@ -123,8 +143,8 @@ func (c *Command) checkPath(path string) error {
 	switch {
 	case path == "":
 		return errors.New("an empty path")
-	case strings.Contains(path, "://"):
-		return fmt.Errorf("%s: only local files are supported", path)
+	case strings.Contains(path, "://") && !files.IsRemote(path):
+		return fmt.Errorf("%s: only local files and hdfs:// are supported", path)
 	case c.effect == removesAll:
 		return checkRemovable(path)
 	}
@@ -153,9 +173,6 @@ func (c *Command) Changes() []string {
 // Run carries the command out.
 func (c *Command) Run(out io.Writer) error {
 	c.out = out
-	if len(c.paths) == 0 {
-		c.paths = []string{"."}
-	}
 	err := c.run(c)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %s: %w", c, pathError.Path, pathError.Err)
@@ -208,9 +225,9 @@ func (c *Command) each(operands []string, visit func(path string, info fs.FileIn
 
 func visitPaths(paths []string, visit func(path string, info fs.FileInfo) error) error {
 	for _, path := range paths {
-		info, err := os.Stat(path)
+		info, err := files.Stat(path)
 		if err != nil {
-			info, err = os.Lstat(path) // a dangling link can still be listed or removed
+			info, err = files.Lstat(path) // a dangling link can still be listed or removed
 		}
 		if err == nil {
 			err = visit(path, info)

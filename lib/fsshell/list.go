@@ -2,32 +2,32 @@ package fsshell
 
 import (
 	"io/fs"
-	"os"
 	"os/user"
-	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"pigpipe/lib/files"
 )
 
 func printFolder(c *Command) error {
-	folder, err := os.Getwd()
+	folder, err := files.Abs(c.paths[0])
 	if err != nil {
 		return err
 	}
-	return c.printf("file:%s\n", folder)
+	return c.printf("%s\n", files.URL(folder))
 }
 
 // listShort is Grunt's ls.
 func listShort(c *Command) error {
 	show := func(path string, info fs.FileInfo) error {
-		path, err := filepath.Abs(path)
+		path, err := files.Abs(path)
 		if err != nil {
 			return err
 		}
 		if info.IsDir() {
-			return c.printf("file:%s\t<dir>\n", path)
+			return c.printf("%s\t<dir>\n", files.URL(path))
 		}
-		return c.printf("file:%s<r 1>\t%d\n", path, info.Size())
+		return c.printf("%s<r %d>\t%d\n", files.URL(path), replicas(info), info.Size())
 	}
 	return c.each(c.paths, func(path string, info fs.FileInfo) error {
 		if info.IsDir() {
@@ -64,7 +64,7 @@ func (c *Command) showLong(path string, info fs.FileInfo) error {
 	if c.has("-C") {
 		return c.printf("%s\n", path)
 	}
-	copies := "1"
+	copies := strconv.Itoa(replicas(info))
 	if info.IsDir() {
 		copies = "-"
 	}
@@ -73,7 +73,17 @@ func (c *Command) showLong(path string, info fs.FileInfo) error {
 		info.Size(), info.ModTime().Format("2006-01-02 15:04"), path)
 }
 
+func replicas(info fs.FileInfo) int {
+	if remote, ok := info.(*files.Info); ok {
+		return remote.Copies
+	}
+	return 1
+}
+
 func owners(info fs.FileInfo) (owner, group string) {
+	if remote, ok := info.(*files.Info); ok {
+		return remote.Owner, remote.Group
+	}
 	stat := info.Sys().(*syscall.Stat_t)
 	owner, group = strconv.Itoa(int(stat.Uid)), strconv.Itoa(int(stat.Gid))
 	if found, err := user.LookupId(owner); err == nil {

@@ -5,24 +5,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/stream"
 )
 
-// visitChildren visits a folder's entries in name order, less the checksum files that Hadoop hides.
 func visitChildren(folder string, visit func(path string, info fs.FileInfo) error) error {
-	entries, err := os.ReadDir(folder)
+	paths, err := files.Children(folder)
 	if err != nil {
 		return err
-	}
-	var paths []string
-	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") || !strings.HasSuffix(name, ".crc") {
-			paths = append(paths, filepath.Join(folder, name))
-		}
 	}
 	return visitPaths(paths, visit)
 }
@@ -42,17 +33,8 @@ func filesOf(visit func(path string, info fs.FileInfo) error) func(string, fs.Fi
 	}
 }
 
-func copyFile(w io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, file)
-	return errors.Join(err, file.Close())
-}
-
 func catFolders(c *Command) error {
-	return c.each(c.paths, filesOf(func(path string, _ fs.FileInfo) error { return copyFile(c.out, path) }))
+	return c.each(c.paths, filesOf(func(path string, _ fs.FileInfo) error { return files.CopyTo(c.out, path) }))
 }
 
 func catFiles(c *Command) error {
@@ -60,7 +42,7 @@ func catFiles(c *Command) error {
 		if info.IsDir() {
 			return fmt.Errorf("%s is a folder", path)
 		}
-		return copyFile(c.out, path)
+		return files.CopyTo(c.out, path)
 	})
 }
 
@@ -86,15 +68,15 @@ func catDecompressed(c *Command) error {
 func catKilobyte(c *Command) error {
 	const length = 1024
 	return c.each(c.paths, func(path string, info fs.FileInfo) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
 		var start int64
 		if c.name == "-tail" {
 			start = max(0, info.Size()-length)
 		}
-		_, err = io.Copy(c.out, io.NewSectionReader(file, start, length))
+		file, err := files.Open(path, start)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(c.out, io.LimitReader(file, length))
 		return errors.Join(err, file.Close())
 	})
 }

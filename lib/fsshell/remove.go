@@ -4,18 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"pigpipe/lib/files"
 )
 
 // checkRemovable refuses the paths that an empty parameter leaves behind, as in rmf $out/.
 func checkRemovable(path string) error {
-	absolute, err := filepath.Abs(path)
+	absolute, err := files.Abs(path)
 	if err != nil {
 		return err
 	}
+	_, absolute = files.Split(absolute)
 	switch name := filepath.Base(filepath.Clean(path)); {
 	case strings.Trim(absolute, "/*") == "":
 		return fmt.Errorf("%s: that is the root folder", path)
@@ -28,11 +30,11 @@ func checkRemovable(path string) error {
 // removeTrees is rm and rmf. As in Pig, their paths are not globs.
 func removeTrees(c *Command) error {
 	for _, path := range c.paths {
-		path = filepath.Clean(path) // with a closing slash, a link would stand for the folder it points to
-		if _, err := os.Lstat(path); err != nil && c.name == "rm" {
+		path = files.Clean(path) // with a closing slash, a link would stand for the folder it points to
+		if _, err := files.Lstat(path); err != nil && c.name == "rm" {
 			return err
 		}
-		if err := os.RemoveAll(path); err != nil {
+		if err := files.RemoveAll(path); err != nil {
 			return err
 		}
 	}
@@ -49,7 +51,11 @@ func removeMatches(c *Command) error {
 			if err := checkRemovable(path); err != nil {
 				return err
 			}
-			if err := os.RemoveAll(filepath.Clean(path)); err != nil {
+			remove := files.Discard
+			if c.has("-skipTrash") {
+				remove = files.RemoveAll
+			}
+			if err := remove(files.Clean(path)); err != nil {
 				return err
 			}
 			return c.printf("Deleted %s\n", path)
@@ -63,10 +69,10 @@ func removeMatches(c *Command) error {
 
 func removeEmptyFolders(c *Command) error {
 	return c.each(c.paths, func(path string, _ fs.FileInfo) error {
-		err := syscall.Rmdir(path)
-		if err == nil || errors.Is(err, syscall.ENOTEMPTY) && c.has("--ignore-fail-on-non-empty") {
+		err := files.Rmdir(path)
+		if errors.Is(err, syscall.ENOTEMPTY) && c.has("--ignore-fail-on-non-empty") {
 			return nil
 		}
-		return fmt.Errorf("%s: %w", path, err)
+		return err
 	})
 }

@@ -9,15 +9,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
-	"time"
+
+	"pigpipe/lib/files"
 )
 
 func makeFolders(c *Command) error {
-	mkdir := os.MkdirAll
+	mkdir := files.MkdirAll
 	if c.hadoop() && !c.has("-p") {
-		mkdir = os.Mkdir
+		mkdir = files.Mkdir
 	}
 	for _, path := range c.paths {
 		if err := mkdir(path, 0o777); err != nil {
@@ -29,14 +31,14 @@ func makeFolders(c *Command) error {
 
 func touch(c *Command) error {
 	for _, path := range c.paths {
-		info, err := os.Stat(path)
+		info, err := files.Stat(path)
 		switch {
 		case err != nil:
-			err = os.WriteFile(path, nil, 0o666)
+			err = files.WriteFile(path, nil)
 		case c.name == "-touchz" && info.Size() > 0:
 			err = fmt.Errorf("%s is not an empty file", path)
 		default:
-			err = os.Chtimes(path, time.Now(), time.Now())
+			err = files.Touch(path)
 		}
 		if err != nil {
 			return err
@@ -51,9 +53,38 @@ func changeAccess(c *Command) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(paths, files.IsRemote) {
+		return visitPaths(paths, c.changeRemoteAccess)
+	}
 	args := slices.Concat(c.given, []string{"--", c.paths[0]}, paths)
 	if out, err := exec.Command(c.name[1:], args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
+
+func (c *Command) changeRemoteAccess(path string, info fs.FileInfo) error {
+	request := files.Request{Op: files.OpChown, Path: path, Argument: c.paths[0]}
+	switch c.name {
+	case "-chgrp":
+		request.Argument = ":" + c.paths[0]
+	case "-chmod":
+		mode, err := strconv.ParseUint(c.paths[0], 8, 9)
+		if err != nil {
+			return fmt.Errorf("in HDFS a mode is three octal digits, not %s", c.paths[0])
+		}
+		request.Op, request.Mode = files.OpChmod, fs.FileMode(mode)
+	}
+	if _, err := files.Remote.Do(request); err != nil || !info.IsDir() || !c.has("-R") {
+		return err
+	}
+	return visitChildren(path, c.changeRemoteAccess)
+}
+
+// localOnly is for the commands that mean nothing to local files.
+func localOnly(c *Command) error {
+	if slices.ContainsFunc(c.paths, files.IsRemote) {
+		return fmt.Errorf("not supported in HDFS; write sh hadoop %s", c)
 	}
 	return nil
 }
@@ -71,9 +102,9 @@ func transfer(carry func(from, to string) error) func(*Command) error {
 			return fmt.Errorf("%s is not a folder", c.destination())
 		}
 		return visitPaths(sources, func(from string, _ fs.FileInfo) error {
-			to := filepath.Clean(c.destination())
+			to := files.Clean(c.destination())
 			if into {
-				to = filepath.Join(to, filepath.Base(from))
+				to = files.Join(to, filepath.Base(from))
 			}
 			if err := c.prepareTarget(from, to); err != nil {
 				return err
@@ -88,28 +119,33 @@ func (c *Command) prepareTarget(from, to string) error {
 		return fmt.Errorf("%s is %s or lies inside it", to, from)
 	}
 	if !c.hadoop() {
-		return os.MkdirAll(filepath.Dir(to), 0o777)
+		return files.MkdirAll(files.Dir(to), 0o777)
 	}
-	if _, err := os.Lstat(to); err == nil && !c.has("-f") {
+	if _, err := files.Lstat(to); err == nil && !c.has("-f") {
 		return fmt.Errorf("%s: %w", to, fs.ErrExist)
 	}
-	_, err := os.Stat(filepath.Dir(to))
+	_, err := files.Stat(files.Dir(to))
 	return err
 }
 
 func isFolder(path string) bool {
-	info, err := os.Stat(path)
+	info, err := files.Stat(path)
 	return err == nil && info.IsDir()
 }
 
 // holds reports whether inner is outer, or is or would be somewhere below it.
 func holds(outer, inner string) bool {
-	outerInfo, err := os.Stat(outer)
+	if files.IsRemote(outer) || files.IsRemote(inner) {
+		_, above := files.Split(files.Clean(outer))
+		_, below := files.Split(files.Clean(inner))
+		return files.MayShareSystem(outer, inner) && strings.HasPrefix(below+"/", strings.TrimSuffix(above, "/")+"/")
+	}
+	outerInfo, err := files.Stat(outer)
 	if err != nil {
 		return false
 	}
-	for path, _ := filepath.Abs(inner); path != filepath.Dir(path); path = filepath.Dir(path) {
-		if info, err := os.Stat(path); err == nil && os.SameFile(outerInfo, info) {
+	for path, _ := files.Abs(inner); path != files.Dir(path); path = files.Dir(path) {
+		if info, err := files.Stat(path); err == nil && os.SameFile(outerInfo, info) {
 			return true
 		}
 	}
@@ -117,65 +153,33 @@ func holds(outer, inner string) bool {
 }
 
 func moveTree(from, to string) error {
-	err := os.Rename(from, to)
+	err := files.Rename(from, to)
 	if !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
-	if err := copyTree(from, to); err != nil {
+	if err := files.CopyTree(from, to); err != nil {
 		return err
 	}
-	return os.RemoveAll(from)
-}
-
-func copyTree(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		return replaceFile(to, info.Mode().Perm(), func(w io.Writer) error { return copyFile(w, from) })
-	}
-	if err := os.MkdirAll(to, 0o777); err != nil {
-		return err
-	}
-	return visitChildren(from, func(path string, _ fs.FileInfo) error {
-		return copyTree(path, filepath.Join(to, filepath.Base(path)))
-	})
-}
-
-// replaceFile gives a file its name only once it is whole.
-func replaceFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".copying-%d", os.Getpid()))
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	if err = errors.Join(write(file), file.Close()); err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft))
-	}
-	return nil
+	return files.RemoveAll(from)
 }
 
 func merge(c *Command) error {
-	var files []string
+	var parts []string
 	err := c.each(c.sources(), filesOf(func(path string, info fs.FileInfo) error {
 		if info.Size() > 0 || !c.has("-skip-empty-file") {
-			files = append(files, path)
+			parts = append(parts, path)
 		}
 		return nil
 	}))
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(c.destination()), 0o777); err != nil {
+	if err := files.MkdirAll(files.Dir(c.destination()), 0o777); err != nil {
 		return err
 	}
-	return replaceFile(c.destination(), 0o666, func(w io.Writer) error {
-		return visitPaths(files, func(path string, _ fs.FileInfo) error {
-			err := copyFile(w, path)
+	return files.Replace(c.destination(), 0o666, func(w io.Writer) error {
+		return visitPaths(parts, func(path string, _ fs.FileInfo) error {
+			err := files.CopyTo(w, path)
 			if err == nil && c.has("-nl") {
 				_, err = io.WriteString(w, "\n")
 			}
@@ -185,7 +189,7 @@ func merge(c *Command) error {
 }
 
 func appendFiles(c *Command) error {
-	file, err := os.OpenFile(c.destination(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := files.Append(c.destination(), 0o666)
 	if err != nil {
 		return err
 	}
@@ -193,7 +197,7 @@ func appendFiles(c *Command) error {
 		if holds(path, c.destination()) {
 			return fmt.Errorf("%s can't be appended to itself", path)
 		}
-		return copyFile(file, path)
+		return files.CopyTo(file, path)
 	})
 	return errors.Join(err, file.Close())
 }

@@ -1,10 +1,15 @@
 package location
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+
+	"pigpipe/lib/files"
 )
 
 // Glob returns the paths that one Hadoop pattern matches, sorted, hidden ones included.
@@ -15,7 +20,11 @@ func Glob(pattern string) ([]string, error) {
 		if plain == "" {
 			continue
 		}
-		matches, err := filepath.Glob(filepath.Clean(strings.ReplaceAll(plain, "[!", "[^")))
+		glob := filepath.Glob
+		if files.IsRemote(plain) {
+			glob = globRemote
+		}
+		matches, err := glob(files.Clean(strings.ReplaceAll(plain, "[!", "[^")))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", pattern, err)
 		}
@@ -23,6 +32,41 @@ func Glob(pattern string) ([]string, error) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
+}
+
+// globRemote is filepath.Glob for HDFS, except that it reports a failure to look.
+func globRemote(pattern string) (paths []string, err error) {
+	if _, rest := files.Split(pattern); !strings.ContainsAny(rest, `\*?[`) {
+		if _, err = files.Stat(pattern); err == nil {
+			return []string{pattern}, nil
+		}
+		return nil, unlessMissing(err)
+	}
+	folders, err := globRemote(files.Dir(pattern))
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range folders {
+		entries, err := files.ReadDir(folder)
+		if err := unlessMissing(err); err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if matches, err := filepath.Match(filepath.Base(pattern), entry.Name()); err != nil {
+				return nil, err
+			} else if matches {
+				paths = append(paths, files.Join(folder, entry.Name()))
+			}
+		}
+	}
+	return paths, nil
+}
+
+func unlessMissing(err error) error {
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	return errors.Unwrap(err)
 }
 
 // expandBraces returns one pattern for each choice among the {a,b} groups.

@@ -3,9 +3,10 @@ package location
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"pigpipe/lib/files"
 )
 
 // StandardInput is the location that stands for standard input.
@@ -18,13 +19,28 @@ func Files(location string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []string
+	var found []string
 	for _, path := range paths {
-		if files, err = appendFiles(files, path); err != nil {
+		if found, err = appendFiles(found, path); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	return found, nil
+}
+
+// Expand replaces each of a command's operands that is in HDFS by its data files, since the shell can't expand those.
+// With all set, the local operands are locations too.
+func Expand(operands []string, all bool) (paths []string, err error) {
+	for _, operand := range operands {
+		found := []string{operand}
+		if all || files.IsRemote(operand) {
+			if found, err = Files(operand); err != nil {
+				return nil, err
+			}
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
 }
 
 // Match returns the files and folders that a location names. Every item of its list must match something.
@@ -62,18 +78,18 @@ func Local(path string) string {
 	return path
 }
 
-func appendFiles(files []string, path string) ([]string, error) {
+func appendFiles(found []string, path string) ([]string, error) {
 	if path == StandardInput {
-		return append(files, path), nil
+		return append(found, path), nil
 	}
-	info, err := os.Stat(path)
+	info, err := files.Stat(path)
 	if err != nil {
 		return nil, err
 	}
 	if !info.IsDir() {
-		return append(files, path), nil
+		return append(found, path), nil
 	}
-	entries, err := os.ReadDir(path)
+	entries, err := files.ReadDir(path)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +97,11 @@ func appendFiles(files []string, path string) ([]string, error) {
 		if hidden(entry.Name()) {
 			continue
 		}
-		if files, err = appendFiles(files, filepath.Join(path, entry.Name())); err != nil {
+		if found, err = appendFiles(found, files.Join(path, entry.Name())); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	return found, nil
 }
 
 func hidden(name string) bool {

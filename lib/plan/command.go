@@ -27,6 +27,8 @@ type Word struct {
 	Spool *Spool
 	// Folder is an output, for which the word names the folder that it is written in until its commit.
 	Folder *Output
+	// Part marks the name of a part file, which on a cluster is each task's own.
+	Part bool
 }
 
 func (c *Command) flag(name string, set bool) {
@@ -74,6 +76,10 @@ func (s *Stage) Command() Command {
 	case s.relation != nil:
 		s.addBefore(&c)
 		s.relation.addOperator(&c)
+		c.flag("combine", s.combines)
+		if s.merges != nil {
+			c.Options = append(c.Options, Word{Option: "merge", Spool: s.merges})
+		}
 		addSteps(&c, s.After, "after", stepOption{"generate", opForeach}, stepOption{"having", opFilter})
 	case s.Output != nil && !s.Output.Native():
 		c.Name = "pigstore"
@@ -209,7 +215,7 @@ func (s *Stage) addOutput(c *Command) {
 		c.option("using", syntax.String(out.Using))
 		if out.IsFolder() {
 			c.Options = append(c.Options, Word{Option: "into", Folder: out})
-			c.option("part", out.Part)
+			c.Options = append(c.Options, Word{Option: "part", Text: out.Part, Part: true})
 		}
 	}
 }

@@ -50,6 +50,13 @@ func (r *Relation) addOperator(c *Command) {
 		c.argument(syntax.String(r.argument))
 	case opStream:
 		r.addStream(c)
+	case opShuffle:
+		c.option("route", r.hint)
+		if r.side > 0 {
+			c.option("input", strconv.Itoa(r.side))
+		}
+		c.code("by", syntax.SortKeys(r.sortKeys))
+		c.code("as", r.Schema.Declare(", "))
 	}
 }
 

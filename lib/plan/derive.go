@@ -18,9 +18,9 @@ func Upstream(roots ...*Relation) []*Relation { return sorted(roots) }
 // Find returns the relation of an alias, or for "" the latest.
 func (s *Session) Find(alias string, pos syntax.Pos) (*Relation, error) { return s.find(alias, pos) }
 
-// Probe returns the plan that writes r to standard output as a typed stream.
+// Probe returns the plan that writes r to standard output as a typed stream, on this machine.
 func (s *Session) Probe(r *Relation) *Plan {
-	return s.plan([]*Output{{Relation: r, Path: location.StandardInput}})
+	return s.plan([]*Output{{Relation: r, Path: location.StandardInput}}, false)
 }
 
 // Load returns what a LOAD reads, and nil for any other operator.

@@ -28,6 +28,8 @@ type Pipeline struct {
 	Output *Output
 	// Commits are the outputs that take their real names once this pipeline has succeeded.
 	Commits []*Output
+	// Jobs do the work of the stages on a cluster, one after another. In local mode there are none.
+	Jobs []*Job
 }
 
 // Statements returns what the pipeline carries out, in the script's order.
@@ -45,7 +47,11 @@ func inOrder(statements []Statement) []Statement {
 }
 
 // Spool is a temporary file that holds a relation as a typed stream.
-type Spool struct{ Alias string }
+type Spool struct {
+	Alias string
+	// Argument, if not 0, says that it is no file of the script's, but that argument of a cluster's task.
+	Argument int
+}
 
 // Stage is one process: row steps on each input, an operator, and row steps on its result.
 type Stage struct {
@@ -56,6 +62,9 @@ type Stage struct {
 
 	// relation is that of the operator. A stage with none only runs its steps and converts formats.
 	relation *Relation
+	// combines and merges make a grouping the half before a shuffle, or the half after it that reads these states.
+	combines bool
+	merges   *Spool
 	scope
 }
 
@@ -73,12 +82,18 @@ type scope struct {
 	functions  map[string]syntax.FuncSpec
 	properties map[string]string
 	clock      bool
+	// random says that a second run gives other rows, and sequential that a function must see all rows in order.
+	random, sequential bool
+	// attachments are the files that travel with the stage to a cluster.
+	attachments []Attachment
 }
 
 func (s *scope) include(other scope) {
 	s.statements = append(s.statements, other.statements...)
 	s.scalars, s.functions = union(s.scalars, other.scalars), union(s.functions, other.functions)
 	s.properties, s.clock = union(s.properties, other.properties), s.clock || other.clock
+	s.random, s.sequential = s.random || other.random, s.sequential || other.sequential
+	s.attachments = slices.Concat(s.attachments, other.attachments)
 }
 
 func union[V any](a, b map[string]V) map[string]V {

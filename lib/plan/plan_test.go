@@ -173,7 +173,7 @@ func TestFaultsLeaveTheSessionAsItWas(t *testing.T) {
 		"a = STREAM b THROUGH nothing;":                  "no command is named nothing",
 		"a = LOAD '';":                                   "not a path",
 		"STORE a INTO 'x/..';":                           "already exists",
-		"STORE a INTO 'hdfs://host/out';":                "not a local path",
+		"STORE a INTO 's3a://host/out';":                 "neither a local path nor in HDFS",
 		"STORE (LOAD 'c') INTO 'o' USING JsonStorage();": "needs to know the fields",
 	} {
 		s := NewSession(Options{})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 	"pigpipe/lib/python"
 	"pigpipe/lib/syntax"
@@ -25,7 +26,7 @@ func (s *Session) register(n *syntax.Register) error {
 		return syntax.Errorf(n.Pos, "functions in %s are not supported: write them in Python and say USING streaming_python, or use STREAM", language)
 	}
 	path := location.Local(n.Path)
-	if !filepath.IsAbs(path) {
+	if !filepath.IsAbs(path) && !files.IsRemote(s.Dir) {
 		path = filepath.Join(s.Dir, path)
 	}
 	specs, err := s.options.Python.Register(path, n.Namespace)
@@ -44,6 +45,10 @@ func (s *Session) define(n *syntax.Define) {
 		if earlier := s.defined[n.Func.Name]; earlier != nil && earlier.Func != nil && earlier.Func.Name == python.Class {
 			n = &syntax.Define{Span: n.Span, Name: n.Name, Func: earlier.Func}
 		}
+	}
+	if f := n.Func; f != nil && len(f.Args) == 1 && strings.HasSuffix("."+f.Name, ".Bloom") {
+		n = &syntax.Define{Span: n.Span, Name: n.Name, Func: new(*f)}
+		n.Func.Args = []string{location.Under(s.Dir, f.Args[0])} // the filter is found as a LOAD finds it
 	}
 	s.defined[n.Name] = n
 }

@@ -30,6 +30,8 @@ const (
 	opLimit    operator = "LIMIT"
 	opSample   operator = "SAMPLE"
 	opStream   operator = "STREAM"
+	// opShuffle is no statement's. It ends a mapper, with the route for a hint and the keys' common types for a schema.
+	opShuffle operator = "SHUFFLE"
 )
 
 // Statement is a statement of the script, as far as plans and messages tell of it.
@@ -38,6 +40,8 @@ type Statement struct {
 	Text string
 	// number counts a session's statements from 1.
 	number int
+	// parallel is how many reducers it asks for, or 0.
+	parallel int
 }
 
 // Relation is a node of the logical plan. Those of a Session never change.
@@ -74,6 +78,9 @@ type Relation struct {
 	giving []syntax.Step
 	// unordered says that the reader of a DISTINCT takes its rows in any order.
 	unordered bool
+
+	// side is which input of the reducers a SHUFFLE feeds.
+	side int
 
 	// The rest of the operators' clauses.
 	rollups, inner               []bool

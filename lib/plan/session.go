@@ -21,6 +21,8 @@ type Options struct {
 	Now int64
 	// Python checks the calls of registered functions.
 	Python *python.Runtime
+	// Cluster has each pipeline cut into jobs.
+	Cluster bool
 	// BeforeLoad, if set, is called with a LOAD's location before any file there is looked at.
 	BeforeLoad func(location string) error
 }
@@ -87,13 +89,14 @@ func (s *Session) Add(statement syntax.Statement) error {
 
 func (s *Session) statement(pos syntax.Pos, text string) Statement {
 	s.statements++
-	return Statement{pos, text, s.statements}
+	return Statement{Pos: pos, Text: text, number: s.statements}
 }
 
 func (s *Session) name(alias string, r *Relation) { s.aliases[alias], s.latest = r, alias }
 
 func (s *Session) assign(n *syntax.Assign, from Statement) error {
 	alias := n.Alias
+	from.parallel = n.Parallel
 	if alias == "" {
 		alias = "____RESERVED____" // as Pig calls it, which DESCRIBE shows
 	}
@@ -244,19 +247,19 @@ func (s *Session) Pending() bool { return len(s.pending) > 0 }
 func (s *Session) Flush() *Plan {
 	outputs := s.pending
 	s.pending = nil
-	return s.plan(outputs)
+	return s.plan(outputs, s.options.Cluster)
 }
 
 // Explain returns the plan that would dump an alias, or for "" that of the batch so far.
 func (s *Session) Explain(alias string) (*Plan, error) {
 	if alias == "" && s.Pending() {
-		return s.plan(s.pending), nil
+		return s.plan(s.pending, s.options.Cluster), nil
 	}
 	out, err := s.dump(alias, syntax.Pos{})
 	if err != nil {
 		return nil, err
 	}
-	return s.plan([]*Output{out}), nil
+	return s.plan([]*Output{out}, s.options.Cluster), nil
 }
 
 // sorted returns the roots and all that they are made from, each after its inputs and scalars.

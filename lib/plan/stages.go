@@ -33,19 +33,24 @@ type flow struct {
 	scope
 }
 
-func (s *Session) plan(outputs []*Output) *Plan {
+func (s *Session) plan(outputs []*Output, cluster bool) *Plan {
 	b := &builder{optimiser: s.optimise(outputs), plan: &Plan{Outputs: outputs}, spools: map[*Relation]*Spool{}}
 	for i, out := range outputs {
-		b.output(out, b.read(b.roots[i]))
+		b.output(out, b.read(b.roots[i]), cluster)
 	}
 	b.plan.placeCommits()
+	if cluster {
+		for _, pipeline := range b.plan.Pipelines {
+			pipeline.Jobs = s.cut(pipeline)
+		}
+	}
 	b.plan.Notes = b.notes
 	return b.plan
 }
 
-func (b *builder) output(out *Output, f flow) {
-	// What is printed can't be taken back, so it waits until the stages that feed it have succeeded.
-	if !out.IsFolder() && mayMistakeCrashForEnd(f.stages) {
+func (b *builder) output(out *Output, f flow, cluster bool) {
+	// What is printed can't be taken back, so it waits until the stages that feed it have succeeded, as a job's rows do anyway.
+	if !cluster && !out.IsFolder() && mayMistakeCrashForEnd(f.stages) {
 		f = b.spool(f, "result")
 	}
 	stages := f.closed()
@@ -181,7 +186,7 @@ func (b *builder) scopeOf(r *Relation) scope {
 	calls := func(function string) bool {
 		return slices.ContainsFunc(called, func(name string) bool { return strings.HasSuffix(name, function) })
 	}
-	s.clock = calls("CurrentTime")
+	s.clock, s.random, s.sequential = calls("CurrentTime"), calls("RANDOM"), calls("PREV") || calls("RUNNING_SUM")
 	if calls("UniqueID") {
 		if b.tasks > 0 {
 			s.properties["pig.task"] = strconv.Itoa(b.tasks)

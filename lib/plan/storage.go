@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/format"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
@@ -34,8 +35,8 @@ func (l *Load) rereadable() bool {
 	if !l.native || l.IsStdin() {
 		return false
 	}
-	files, _ := location.Files(l.Location) // what does not exist yet will be a STORE's
-	return !slices.ContainsFunc(files, func(file string) bool {
+	paths, _ := location.Files(l.Location) // what does not exist yet will be a STORE's
+	return !slices.ContainsFunc(paths, func(file string) bool {
 		info, err := os.Stat(file)
 		return err == nil && !info.Mode().IsRegular() || strings.HasPrefix(file, "/dev/") ||
 			slices.Contains([]string{".gz", ".bz2", ".bz", ".zst"}, filepath.Ext(file))
@@ -82,8 +83,8 @@ func checkPath(path string, pos syntax.Pos) error {
 	if location.Local(path) == "" || strings.Contains(path, "\x00") {
 		return syntax.Errorf(pos, "%s is not a path", syntax.Quote(path))
 	}
-	if scheme, _, found := strings.Cut(path, "://"); found && scheme != "file" && !strings.Contains(scheme, "/") {
-		return syntax.Errorf(pos, "%s is not a local path: copy the files here first", path)
+	if scheme, _, found := strings.Cut(path, "://"); found && scheme != "file" && scheme != "hdfs" && !strings.Contains(scheme, "/") {
+		return syntax.Errorf(pos, "%s is neither a local path nor in HDFS: copy the files here first", path)
 	}
 	return nil
 }
@@ -93,6 +94,9 @@ func (s *Session) load(r *Relation, n *syntax.Load) error {
 		return err
 	}
 	l := &Load{Location: location.Under(s.Dir, n.Path), Using: s.storageSpec(n.Using), number: r.number}
+	if l.IsStdin() && s.options.Cluster {
+		return syntax.Errorf(n.Pos, "a cluster can't read standard input: put the data in a file, or use -x local")
+	}
 	loader, err := format.Loader(l.Using.Name, l.Using.Args)
 	if err != nil {
 		return syntax.Errorf(l.Using.Pos, "%v", err)
@@ -117,10 +121,10 @@ func (s *Session) load(r *Relation, n *syntax.Load) error {
 // ownSchema returns the schema that a loader gives, also to what an earlier STORE has yet to write.
 func (s *Session) ownSchema(loader *format.Storage, where string) (schema.Schema, error) {
 	for _, out := range slices.Backward(*s.stored) {
-		if !location.Same(out.Path, where) && !location.Same(out.Path, filepath.Dir(where)) {
+		if !location.Same(out.Path, where) && !location.Same(out.Path, files.Dir(where)) {
 			continue
 		}
-		if _, err := os.Lstat(out.Path); err == nil && !slices.Contains(s.pending, out) {
+		if _, err := files.Lstat(out.Path); err == nil && !slices.Contains(s.pending, out) {
 			break
 		}
 		if out.storer.WritesSchema {
@@ -158,11 +162,8 @@ func (s *Session) store(n *syntax.Store, from Statement) error {
 
 // placeFolder settles the names of an output's folder and part file.
 func (s *Session) placeFolder(out *Output) error {
-	path := filepath.Clean(location.Local(out.Path))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.Dir, path)
-	}
-	if slices.Contains([]string{"/", ".", ".."}, filepath.Base(path)) {
+	path := files.Clean(location.Resolve(s.Dir, out.Path))
+	if _, rest := files.Split(path); slices.Contains([]string{"/", ".", ".."}, filepath.Base(rest)) {
 		return syntax.Errorf(out.Pos, "output %s already exists: STORE makes a new folder", out.Path)
 	}
 	for _, earlier := range s.pending {

@@ -29,6 +29,13 @@ func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 	return signals.Run(cmd, time.Time{}, handedOver...)
 }
 
+// RunPatiently is Run for a command whose cleaning up may be slow, as when it stops a cluster's job.
+func RunPatiently(cmd *exec.Cmd) error {
+	signals := Catch()
+	defer signals.Release()
+	return signals.run(cmd, time.Time{}, 2*time.Minute, nil)
+}
+
 // Signals holds a signal for the next of several commands, so that one that arrives between two is not lost.
 type Signals chan os.Signal
 
@@ -48,6 +55,10 @@ func (signals Signals) Release() { signal.Stop(signals) }
 
 // Run is the package's Run, but also stops cmd at a deadline that is not zero, and then returns os.ErrDeadlineExceeded.
 func (signals Signals) Run(cmd *exec.Cmd, deadline time.Time, handedOver ...*os.File) error {
+	return signals.run(cmd, deadline, 5*grace, handedOver)
+}
+
+func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, patience time.Duration, handedOver []*os.File) error {
 	var late <-chan time.Time
 	if !deadline.IsZero() {
 		late = time.After(time.Until(deadline))
@@ -71,17 +82,17 @@ func (signals Signals) Run(cmd *exec.Cmd, deadline time.Time, handedOver ...*os.
 		}
 		return &Interrupted{(<-signals).(syscall.Signal)}
 	case <-late:
-		stop(cmd.Process.Pid, syscall.SIGTERM, done)
+		stop(cmd.Process.Pid, syscall.SIGTERM, patience, done)
 		return os.ErrDeadlineExceeded
 	case received := <-signals:
-		stop(cmd.Process.Pid, received.(syscall.Signal), done)
+		stop(cmd.Process.Pid, received.(syscall.Signal), patience, done)
 		return &Interrupted{received.(syscall.Signal)}
 	}
 }
 
 // stop signals root and its descendants, and returns when they have all gone.
 // Root is spared at first, so that it can clean up once the others are out of its way.
-func stop(root int, s syscall.Signal, done <-chan error) {
+func stop(root int, s syscall.Signal, patience time.Duration, done <-chan error) {
 	tree := freeze(root)
 	send(tree, s)
 	// With a head start, bash is on its way out before its stages end, and does not report them as "Terminated".
@@ -100,7 +111,7 @@ func stop(root int, s syscall.Signal, done <-chan error) {
 	}
 	select {
 	case <-done:
-	case <-time.After(5 * grace):
+	case <-time.After(patience):
 		send(freeze(root), syscall.SIGKILL)
 		<-done
 	}

@@ -9,12 +9,19 @@ const setClock = `now=${PIG_NOW:-$(date +%s)000} # one CurrentTime() for all sta
 const cleanUp = `
 # However the script ends, stop its stages and remove what is temporary or unfinished.
 scratch=()
-clean_up() {
+%sclean_up() {
   trap '' HUP INT TERM
-  if kill %1; then wait; fi 2>/dev/null
-  if ((${#scratch[@]})); then rm -rf -- "${scratch[@]}"; fi
+  if kill %%1; then wait; fi 2>/dev/null
+%s  if ((${#scratch[@]})); then rm -rf -- "${scratch[@]}"; fi
 }
 trap clean_up EXIT
+`
+
+const cleanUpCluster = `  if ((${#drafts[@]})); then pighadoop clean --running "$tmp/.job" "${drafts[@]}" || :; fi
+`
+
+const nameClusterFolder = `work=%s/${tmp##*/}-$$-$RANDOM$RANDOM # the temporary folder on the cluster
+drafts[0]=$work
 `
 
 // An output is made as HIDDEN/NAME and moved into its parent folder. That is one rename

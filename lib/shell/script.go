@@ -16,6 +16,8 @@ type Options struct {
 	Memory int64
 	// Title names the Pig Latin script in the opening comment.
 	Title string
+	// Cluster is set if the plans are cut into jobs.
+	Cluster *Cluster
 }
 
 // Script is a bash script that grows a batch or a command at a time.
@@ -33,6 +35,8 @@ type Script struct {
 type part struct {
 	plan *plan.Plan
 	text string
+	// jobSettings are as they were when the plan was added.
+	jobSettings []string
 }
 
 // New returns a script that does nothing yet.
@@ -40,7 +44,7 @@ func New(options Options) *Script { return &Script{options: options} }
 
 // AddPlan appends a batch.
 func (s *Script) AddPlan(p *plan.Plan) {
-	s.parts = append(s.parts, part{plan: p})
+	s.parts = append(s.parts, part{plan: p, jobSettings: s.options.Cluster.jobSettings()})
 	for _, pipeline := range p.Pipelines {
 		for _, load := range pipeline.Loads() {
 			if load.IsStdin() {
@@ -60,9 +64,13 @@ func (s *Script) ReadsStdin() bool { return s.stdinReads > 0 }
 
 // String returns the whole script.
 func (s *Script) String() string {
-	w := &writer{profile: s.Profile, savesStdin: s.stdinReads > 1, spools: map[*plan.Spool]string{}, folders: map[*plan.Output]int{}, names: map[string]bool{}}
+	w := &writer{
+		profile: s.Profile, savesStdin: s.stdinReads > 1, names: map[string]bool{},
+		spools: map[*plan.Spool]string{}, folders: map[*plan.Output]int{}, drafts: map[*plan.Output]string{},
+	}
 	for _, part := range s.parts {
 		if part.plan != nil {
+			w.jobSettings = part.jobSettings
 			w.batch(part.plan)
 		} else {
 			w.line("\n" + strings.TrimSuffix(part.text, "\n"))
@@ -90,17 +98,24 @@ func (s *Script) preamble(w *writer) string {
 	if w.needsClock {
 		text += setClock
 	}
-	if len(w.folders) > 0 || len(w.names) > 0 {
-		text += cleanUp
+	needsFolder := len(w.names) > 0 || w.jobCount > 0
+	switch {
+	case w.jobCount > 0 || len(w.drafts) > 0:
+		text += fmt.Sprintf(cleanUp, "drafts=()\n", cleanUpCluster)
+	case len(w.folders) > 0 || needsFolder:
+		text += fmt.Sprintf(cleanUp, "", "")
 	}
-	if len(w.folders) > 0 {
+	if w.storesLocally {
 		text += storeFunctions
 	}
 	if w.overwrites {
 		text += replaceFunction
 	}
-	if len(w.names) > 0 {
+	if needsFolder {
 		text += makeTemporaryFolder
+	}
+	if w.jobCount > 0 {
+		text += fmt.Sprintf(nameClusterFolder, Quote(s.options.Cluster.Temp))
 	}
 	return text
 }

@@ -2,10 +2,12 @@ package shell
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/plan"
 )
 
@@ -27,7 +29,17 @@ type writer struct {
 	spools  map[*plan.Spool]string
 	folders map[*plan.Output]int
 
-	needsClock, overwrites bool
+	// drafts are the folders in which pighadoop holds outputs until their commit.
+	drafts map[*plan.Output]string
+
+	needsClock, overwrites, storesLocally bool
+
+	// jobSettings are options for each job of the batch at hand.
+	jobSettings []string
+	jobCount    int
+	// inTask says that the text is for a cluster's nodes, which need the commands.
+	inTask   bool
+	commands []string
 }
 
 func (w *writer) line(words ...string) { w.WriteString(strings.Join(words, " ") + "\n") }
@@ -52,22 +64,53 @@ func (w *writer) temporary(base string) string {
 func (w *writer) batch(p *plan.Plan) {
 	separator := "\n"
 	for _, out := range p.Outputs {
-		if out.IsFolder() && !out.Overwrite {
+		switch {
+		case !out.IsFolder() || out.Overwrite:
+			continue
+		case p.Pipelines[0].Jobs != nil || files.IsRemote(out.Path):
+			w.line(separator+"pighadoop refuse-existing"+lineOption(out), Quote(out.Path))
+		default:
 			w.line(separator+"refuse_existing", Quote(out.Path), Quote(out.Pos.Place()))
-			separator = ""
 		}
+		separator = ""
 	}
 	for i, pipeline := range p.Pipelines {
-		w.pipeline(pipeline)
-		for _, out := range pipeline.Commits {
-			function := "commit"
-			if out.Overwrite {
-				function, w.overwrites = "replace", true
-			}
-			w.line(function, strconv.Itoa(w.folders[out]), Quote(out.Path), Quote(out.Pos.Place()))
+		if pipeline.Jobs != nil {
+			w.jobs(pipeline)
+		} else {
+			w.pipeline(pipeline)
 		}
-		w.removeSpent(pipeline, p.Pipelines[i+1:])
+		for _, out := range pipeline.Commits {
+			w.commit(out)
+		}
+		if pipeline.Jobs == nil {
+			w.removeSpent(pipeline, p.Pipelines[i+1:])
+		}
 	}
+}
+
+func (w *writer) commit(out *plan.Output) {
+	if w.drafts[out] != "" || files.IsRemote(out.Path) {
+		w.commitDraft(out)
+		return
+	}
+	function := "commit"
+	if out.Overwrite {
+		function, w.overwrites = "replace", true
+	}
+	w.line(function, strconv.Itoa(w.folders[out]), Quote(out.Path), Quote(out.Pos.Place()))
+}
+
+// begin makes the folder that an output is written in. One that is bound for HDFS is copied there at its commit.
+func (w *writer) begin(out *plan.Output) {
+	w.folders[out] = len(w.folders) + 1
+	if files.IsRemote(out.Path) {
+		w.line(fmt.Sprintf(`output[%d]="%s"`, w.folders[out], w.temporary("output")))
+		w.line("mkdir", `"`+w.folder(out)+`"`)
+		return
+	}
+	w.storesLocally = true
+	w.line("begin", strconv.Itoa(w.folders[out]), Quote(out.Path))
 }
 
 // removeSpent frees the disk of the spools that a pipeline was the last to read, if more spools are to come.
@@ -75,14 +118,14 @@ func (w *writer) removeSpent(done *plan.Pipeline, later []*plan.Pipeline) {
 	if !slices.ContainsFunc(later, func(p *plan.Pipeline) bool { return p.Spool != nil }) {
 		return
 	}
-	var files []string
+	var spent []string
 	for _, spool := range done.Spools() {
 		if !slices.ContainsFunc(later, func(p *plan.Pipeline) bool { return slices.Contains(p.Spools(), spool) }) {
-			files = append(files, `"`+w.spools[spool]+`"`)
+			spent = append(spent, `"`+w.spools[spool]+`"`)
 		}
 	}
-	if len(files) > 0 {
-		w.line("rm", strings.Join(files, " "))
+	if len(spent) > 0 {
+		w.line("rm", strings.Join(spent, " "))
 	}
 }
 
@@ -97,8 +140,7 @@ func (w *writer) pipeline(p *plan.Pipeline) {
 		w.WriteString(comment(statement.Text))
 	}
 	if out := p.Output; out != nil && out.IsFolder() {
-		w.folders[out] = len(w.folders) + 1
-		w.line("begin", strconv.Itoa(w.folders[out]), Quote(out.Path))
+		w.begin(out)
 	}
 
 	stages := make([]string, len(p.Stages))
@@ -159,6 +201,12 @@ func (w *writer) command(stage *plan.Stage, holding int) []string {
 
 func (w *writer) value(word plan.Word) string {
 	switch {
+	case word.Spool != nil && word.Spool.Argument > 0:
+		return fmt.Sprintf(`"${%d}"`, word.Spool.Argument)
+	case word.Folder != nil && w.inTask:
+		return `"$out"`
+	case word.Part && w.inTask:
+		return `"$part` + filepath.Ext(word.Text) + `"`
 	case word.Spool != nil:
 		return `"` + word.Text + w.spools[word.Spool] + `"`
 	case word.Folder != nil:

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"pigpipe/lib/files"
 )
 
 // MaxRow is the length of the longest row that is read.
@@ -30,9 +32,10 @@ type File struct {
 	State any
 
 	source  io.Reader
-	handle  *os.File
-	size    int64 // of a regular file that is read as it is stored; else -1
-	offset  int64 // in such a file, of the first byte not yet in a block or in ahead
+	closer  io.Closer
+	handle  *os.File // nil for a file in HDFS
+	size    int64    // of a regular file that is read as it is stored; else -1
+	offset  int64    // in such a file, of the first byte not yet in a block or in ahead
 	ahead   []byte
 	ended   bool
 	skipped int64 // lines
@@ -56,21 +59,22 @@ func Open(path string, sniff bool) (*File, error) {
 	if path == "-" {
 		return NewFile("standard input", os.Stdin, sniff)
 	}
-	handle, err := os.Open(path)
+	source, err := files.Open(path, 0)
 	if err != nil {
 		return nil, ReadError(path, err)
 	}
-	return NewFile(path, handle, sniff)
+	return NewFile(path, source, sniff)
 }
 
 // NewFile is Open for a file that is open already.
-func NewFile(name string, handle *os.File, sniff bool) (*File, error) {
-	f := &File{Name: name, source: countingReader{handle}, handle: handle, size: -1}
+func NewFile(name string, source io.ReadCloser, sniff bool) (*File, error) {
+	f := &File{Name: name, source: countingReader{source}, closer: source, size: -1}
+	f.handle, _ = source.(*os.File)
 	f.users.Store(1)
 	if info, err := f.handle.Stat(); err == nil && info.Mode().IsRegular() {
 		f.size = info.Size()
 		f.offset, _ = f.handle.Seek(0, io.SeekCurrent) // a regular file can seek
-	} else {
+	} else if f.handle != nil {
 		GrowPipe(f.handle)
 		f.source = countingReader{pipeReader(f.handle)}
 	}
@@ -92,7 +96,7 @@ func ReadError(name string, err error) error {
 // Close closes the file once no block is still to be read from it.
 func (f *File) Close() {
 	if f.users.Add(-1) == 0 && f.handle != os.Stdin {
-		_ = f.handle.Close() // nothing was written
+		_ = f.closer.Close() // nothing was written
 	}
 }
 

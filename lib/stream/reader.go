@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+
+	"pigpipe/lib/files"
 )
 
 // A block aims at rowsPerBlock rows, so that it and its columns stay in the processor's cache.
@@ -274,7 +276,7 @@ func CheckReadable(paths []string) (size int64, err error) {
 	for _, path := range paths {
 		info, err := os.Stdin.Stat()
 		if path != "-" {
-			info, err = os.Stat(path)
+			info, err = files.Stat(path)
 		}
 		switch {
 		case err != nil:

@@ -1,5 +1,7 @@
 package syntax
 
+import "strconv"
+
 func (p *parser) define(start Pos) Statement {
 	d := &Define{Name: p.name("a name")}
 	switch {
@@ -64,11 +66,12 @@ func (p *parser) stderrClause() {
 	p.expect(")")
 }
 
-func (p *parser) wholeNumber() {
+func (p *parser) wholeNumber() int {
 	if p.token.kind != number || digitsSize(p.token.text) < len(p.token.text) {
 		p.expected("a whole number")
 	}
-	p.advance()
+	n, _ := strconv.Atoi(p.advance().text) // too large a number gives the largest
+	return n
 }
 
 func (p *parser) macro(start Pos, name string) Statement {

@@ -55,7 +55,7 @@ func (p *parser) operator() Operator {
 	return op
 }
 
-// hadoopClauses skips the clauses that only say how to spread the work over reducers.
+// hadoopClauses reads the clauses that only say how to spread the work over reducers.
 func (p *parser) hadoopClauses() {
 	if p.token.is("PARTITION") && p.peek().is("BY") {
 		p.advance()
@@ -63,7 +63,7 @@ func (p *parser) hadoopClauses() {
 		p.funcName()
 	}
 	if !p.peek().is("=") && p.accept("PARALLEL") {
-		p.wholeNumber()
+		p.parallel = p.wholeNumber()
 	}
 }
 

@@ -87,7 +87,12 @@ func (p *parser) statement() Statement {
 		p.expected("a statement")
 	}
 	op := p.operator()
-	return &Assign{p.end(start), "", op}
+	return &Assign{p.end(start), "", op, p.takeParallel()}
+}
+
+func (p *parser) takeParallel() (count int) {
+	count, p.parallel = p.parallel, 0
+	return count
 }
 
 // end reads the semicolon that ends a statement, which may be left out after a block.
@@ -119,7 +124,7 @@ func (p *parser) assignment(start Pos) Statement {
 	default:
 		op = p.operator()
 	}
-	return &Assign{p.end(start), aliases[0], op}
+	return &Assign{p.end(start), aliases[0], op, p.takeParallel()}
 }
 
 func (p *parser) store(start Pos) Statement {
@@ -127,6 +132,7 @@ func (p *parser) store(start Pos) Statement {
 	p.expect("INTO")
 	s.Path, s.Using = p.text("a path"), p.using()
 	p.hadoopClauses()
+	p.takeParallel()
 	s.Span = p.end(start)
 	return s
 }

@@ -23,7 +23,9 @@ type parser struct {
 	tried []string
 	// afterBlock says that the statement so far ends in a block, and so needs no semicolon.
 	afterBlock bool
-	err        *Error
+	// parallel is the latest PARALLEL of the statement.
+	parallel int
+	err      *Error
 }
 
 func newParser(source *Source, offset int, dialect Dialect) *parser {

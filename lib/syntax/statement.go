@@ -23,6 +23,8 @@ type Assign struct {
 	Span
 	Alias string
 	Op    Operator
+	// Parallel is the statement's PARALLEL, or 0.
+	Parallel int
 }
 
 // Store is STORE Input INTO Path [USING Using].

@@ -10,6 +10,8 @@ import (
 	"pigpipe/lib/driver"
 	"pigpipe/lib/format/load"
 	"pigpipe/lib/format/store"
+	"pigpipe/lib/hadoop"
+	"pigpipe/lib/shuffle"
 	"pigpipe/pigfilter"
 	"pigpipe/piggroup"
 	"pigpipe/pigjoin"
@@ -30,11 +32,11 @@ func commands() []program {
 		load.Command, store.Command,
 		&pigfilter.Filter, &pigfilter.Foreach, &pigfilter.Limit, &pigfilter.Sample, &pigfilter.Split, &pigfilter.Union, &pigfilter.Stream,
 		piggroup.Group, piggroup.Cogroup, piggroup.Cube, piggroup.Distinct,
-		&pigjoin.Join, &pigjoin.Cross, &pigsort.Sort, &pigsort.Rank,
+		&pigjoin.Join, &pigjoin.Cross, &pigsort.Sort, &pigsort.Rank, shuffle.Command,
 	} {
 		all = append(all, program{d, without(command.CommonFlags(), d.Flags), without(command.DriverFlags(), d.Flags)})
 	}
-	return append(all, program{Definition: driver.Definition()})
+	return append(all, program{Definition: driver.Definition()}, program{Definition: hadoop.Definition()})
 }
 
 // without drops the shared flags that a command has replaced with its own.

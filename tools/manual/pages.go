@@ -18,8 +18,10 @@ func commandPage(c program) string {
 	for text := range strings.SplitSeq(c.Description+"\n\n"+command.FieldNote, "\n\n") {
 		page.paragraph(escape(text))
 	}
-	page.heading("EXAMPLES")
-	for _, example := range c.Examples {
+	for i, example := range c.Examples {
+		if i == 0 {
+			page.heading("EXAMPLES")
+		}
 		page.example("# " + example.Comment + "\n" + example.Command)
 	}
 	page.options("OPTIONS", c.Flags)

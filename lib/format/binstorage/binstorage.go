@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -37,14 +37,15 @@ func KindOf(code byte) schema.Kind {
 
 // Schema returns the types of the first row of a file, or nil if it has no rows.
 func Schema(path string) (schema.Schema, error) {
-	file, err := os.Open(path)
+	file, err := files.Open(path, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
+	var head []byte
 	for size := int64(64 << 10); ; size *= 4 {
-		head, err := io.ReadAll(io.NewSectionReader(file, 0, size))
-		if err != nil || len(head) == 0 {
+		more, err := io.ReadAll(io.LimitReader(file, size-int64(len(head))))
+		if head = append(head, more...); err != nil || len(head) == 0 {
 			return nil, err
 		}
 		row, _, err := Read(new(value.Arena), value.View(head))

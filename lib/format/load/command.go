@@ -82,10 +82,14 @@ func run(c *command.Call) error {
 		}
 		empty = l.lined.schema()
 	}
-	if err := l.surveyFiles(c, c.Files()); err != nil {
+	paths, err := location.Expand(c.Files(), false)
+	if err != nil {
 		return err
 	}
-	err = load(c, &files{paths: c.Files(), sniff: true, open: l.open}, empty, l.lined != nil)
+	if err := l.surveyFiles(c, paths); err != nil {
+		return err
+	}
+	err = load(c, &files{paths: paths, sniff: true, open: l.open}, empty, l.lined != nil)
 	if l.keyed != nil && err == nil {
 		l.keyed.countAbsent(c.Pool.Workers[0].Context)
 		return c.Pool.Workers[0].Err()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pigpipe/lib/column"
@@ -20,13 +21,18 @@ const heldBytes = 8 << 20
 type multiFiles struct {
 	storage *format.Storage
 	folder  string
+	task    string
 	codec   codec
 	rows    map[string]*[]byte // by the key's values, joined with slashes
 	held    int
 }
 
-func newMultiFiles(s *format.Storage, folder string) *multiFiles {
-	return &multiFiles{storage: s, folder: folder, codec: codecFor(s.PartSuffix(folder)), rows: map[string]*[]byte{}}
+func newMultiFiles(s *format.Storage, folder, part string) *multiFiles {
+	// Pig spells the task's number as 0,000 here.
+	name, _, _ := strings.Cut(part, ".")
+	number, _ := strconv.Atoi(name[strings.LastIndexByte(name, '-')+1:]) // any other name stands for task 0
+	task := fmt.Sprintf("%d,%03d", number/1000, number%1000)
+	return &multiFiles{storage: s, folder: folder, task: task, codec: codecFor(s.PartSuffix(folder)), rows: map[string]*[]byte{}}
 }
 
 func (m *multiFiles) add(ctx *column.Context, tuples []value.Value) error {
@@ -83,8 +89,7 @@ func (m *multiFiles) appendRows(key []string, rows []byte) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	// "0,000" is how Pig spells its first task's number here.
-	return writeFile(filepath.Join(folder, strings.Join(key, "-")+"-0,000"+suffix), os.O_APPEND, func(file io.Writer) error {
+	return writeFile(filepath.Join(folder, strings.Join(key, "-")+"-"+m.task+suffix), os.O_APPEND, func(file io.Writer) error {
 		if m.codec != nil {
 			return pack(m.codec, file, rows)
 		}

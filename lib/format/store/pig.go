@@ -34,7 +34,7 @@ func (j *job) runUsing() error {
 	case storage.Class == format.MultiStorage && folder == "":
 		return command.Usagef("MultiStorage writes into a folder, not to standard output")
 	case storage.Class == format.MultiStorage:
-		files := newMultiFiles(storage, folder)
+		files := newMultiFiles(storage, folder, j.String("part"))
 		j.out.Emit = func(w *stream.Worker, b *column.Batch) error {
 			tuples := b.Tuples(w.Context, j.schema)
 			return w.InOrder(func() error { return files.add(w.Context, tuples) })

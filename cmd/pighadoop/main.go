@@ -1,0 +1,10 @@
+// Command pighadoop reaches HDFS and runs Hadoop jobs for the other commands.
+package main
+
+import (
+	"os"
+
+	"pigpipe/lib/hadoop"
+)
+
+func main() { os.Exit(hadoop.Main(os.Args)) }

@@ -1,0 +1,102 @@
+package hadoop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"pigpipe/lib/files"
+	"pigpipe/lib/location"
+)
+
+var errReaderGone = errors.New("the reader closed the pipe")
+
+func joinFiles(w io.Writer, where string) error {
+	parts, err := location.Files(where)
+	for i := 0; i < len(parts) && err == nil; i++ {
+		err = files.CopyTo(w, parts[i])
+	}
+	return err
+}
+
+func printParts(c call) error {
+	err := joinFiles(os.Stdout, location.Literal(c.Args().First()))
+	if errors.Is(err, syscall.EPIPE) {
+		return errReaderGone
+	}
+	return err
+}
+
+func refuseExisting(c call) error {
+	path := c.Args().Get(c.NArg() - 1)
+	_, err := files.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err == nil:
+		err = fmt.Errorf("output %s already exists", path)
+	}
+	if place := c.String("line"); place != "" {
+		return fmt.Errorf("%s: %w", place, err)
+	}
+	return err
+}
+
+// printDraft names a folder in the nearest one above the output that exists, from where one rename will move it.
+func printDraft(c call) error {
+	near, err := files.Abs(c.Args().First())
+	for missing := err == nil; missing && near != files.Dir(near); {
+		near = files.Dir(near)
+		_, err = files.Stat(near)
+		missing = errors.Is(err, fs.ErrNotExist)
+	}
+	if err == nil {
+		_, err = fmt.Println(files.Join(near, files.HiddenName()))
+	}
+	return err
+}
+
+// commit can't replace a rival's output either, since no file system renames onto a folder that holds anything.
+func commit(c call) error {
+	draft, path := c.Args().First(), c.Args().Get(1)
+	rows, old := files.Join(draft, "rows"), files.Join(draft, "old")
+	if err := cmp.Or(files.WriteFile(files.Join(rows, "_SUCCESS"), nil), files.MkdirAll(files.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	if _, err := files.Lstat(path); err == nil && c.Bool("replace") {
+		if err := files.Rename(path, old); err != nil {
+			return err
+		}
+		if err := files.Rename(rows, path); err != nil {
+			return errors.Join(err, files.Rename(old, path))
+		}
+		return nil
+	}
+	if err := refuseExisting(c); err != nil {
+		return err
+	}
+	if err := files.Rename(rows, path); err != nil {
+		return cmp.Or(refuseExisting(c), err)
+	}
+	return nil
+}
+
+// clean stops the job first, whose tasks would make their folders anew.
+func clean(c call) error {
+	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	var failures []error
+	if id, err := os.ReadFile(c.String("running")); err == nil {
+		failures = append(failures, killJob(string(id)))
+	}
+	var failure error
+	for _, folder := range c.Args().Slice() {
+		failure = cmp.Or(failure, files.RemoveAll(folder))
+	}
+	return errors.Join(append(failures, failure)...)
+}

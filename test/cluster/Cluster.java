@@ -1,0 +1,129 @@
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.mapred.JobClient;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
+import org.apache.hadoop.streaming.StreamJob;
+import org.apache.hadoop.util.ToolRunner;
+import org.apache.log4j.Appender;
+import org.apache.log4j.Logger;
+import org.apache.log4j.PatternLayout;
+import org.apache.log4j.WriterAppender;
+import org.apache.log4j.spi.Filter;
+import org.apache.log4j.spi.LoggingEvent;
+
+/**
+ * Hadoop for the tests, in one JVM and on loopback: `Cluster local|yarn FOLDER`.
+ *
+ * <p>With yarn it starts HDFS and YARN. It writes the client's settings to FOLDER/core-site.xml, prints a port,
+ * and runs until its input ends. On that port it does what the hadoop command would, which spares a JVM for each job.
+ */
+public final class Cluster {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  public static void main(String[] args) throws Exception {
+    File folder = new File(args[1]);
+    Configuration conf = new JobConf();
+    conf.addResource("test-site.xml");
+    conf.set("hadoop.tmp.dir", new File(folder, "tmp").getPath());
+    conf.set("mapreduce.jobtracker.staging.root.dir", new File(folder, "staging").getPath());
+    if (args[0].equals("yarn")) {
+      conf = startDaemons(conf, folder);
+    }
+    writeChanges(conf, new File(folder, "core-site.xml"));
+
+    ServerSocket server = new ServerSocket(0, 50, InetAddress.getByName(LOOPBACK));
+    Configuration settings = conf;
+    new Thread(() -> serve(server, settings)).start();
+    System.out.println("port " + server.getLocalPort());
+    System.in.readAllBytes();
+    // The folder is thrown away, so the daemons need not stop in good order.
+    ProcessHandle.current().descendants().toList().forEach(ProcessHandle::destroyForcibly);
+    Runtime.getRuntime().halt(0);
+  }
+
+  private static Configuration startDaemons(Configuration conf, File folder) throws Exception {
+    MiniDFSCluster hdfs = new MiniDFSCluster.Builder(conf, new File(folder, "hdfs")).build();
+    hdfs.waitActive();
+    conf.set("fs.defaultFS", hdfs.getURI().toString());
+    MiniMRYarnCluster yarn = new MiniMRYarnCluster("yarn", 1);
+    yarn.init(conf);
+    yarn.start();
+    return yarn.getConfig();
+  }
+
+  private static void writeChanges(Configuration conf, File file) throws Exception {
+    Configuration defaults = new JobConf(), changes = new Configuration(false);
+    for (Map.Entry<String, String> property : conf) {
+      if (!Objects.equals(property.getValue(), defaults.getRaw(property.getKey()))) {
+        changes.set(property.getKey(), property.getValue());
+      }
+    }
+    try (OutputStream out = new FileOutputStream(file)) {
+      changes.writeXml(out);
+    }
+  }
+
+  private static void serve(ServerSocket server, Configuration conf) {
+    try {
+      while (true) {
+        Socket client = server.accept();
+        new Thread(() -> answer(client, conf)).start();
+      }
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Reads the hadoop command's arguments, a line each and then an empty one. Writes its log, and then its status. */
+  private static void answer(Socket client, Configuration conf) {
+    try (client; PrintStream out = new PrintStream(client.getOutputStream(), true)) {
+      BufferedReader in = new BufferedReader(new InputStreamReader(client.getInputStream(), StandardCharsets.UTF_8));
+      List<String> args = new ArrayList<>();
+      for (String line; !(line = in.readLine()).isEmpty(); ) {
+        args.add(line);
+      }
+      Appender log = logOfThisThread(out);
+      Logger.getRootLogger().addAppender(log);
+      int status = 1;
+      try {
+        boolean streams = args.get(0).equals("jar");
+        String[] rest = args.subList(streams ? 2 : 1, args.size()).toArray(new String[0]);
+        status = ToolRunner.run(new JobConf(conf), streams ? new StreamJob() : new JobClient(), rest);
+      } catch (Exception e) {
+        e.printStackTrace(out);
+      } finally {
+        Logger.getRootLogger().removeAppender(log);
+      }
+      out.println("exit " + status);
+    } catch (Exception e) {
+      e.printStackTrace();
+    }
+  }
+
+  private static Appender logOfThisThread(PrintStream out) {
+    Thread thread = Thread.currentThread();
+    Appender log = new WriterAppender(new PatternLayout("%p %c{2}: %m%n"), out);
+    log.addFilter(new Filter() {
+      @Override
+      public int decide(LoggingEvent event) {
+        return Thread.currentThread() == thread ? ACCEPT : DENY;
+      }
+    });
+    return log;
+  }
+}
