@@ -50,7 +50,10 @@ func (c *checker) choose(at syntax.Node, conditions, branches []*term) *term {
 		}
 	}
 	for i, branch := range branches {
-		branches[i] = c.cast(branch, common.Type)
+		// Pig converts nothing inside a nested branch.
+		if !c.pig || !common.Kind.IsNested() || branch.Kind != common.Kind {
+			branches[i] = c.cast(branch, common.Type)
+		}
 	}
 	result := computed(common.Type, func(ctx *column.Context, f *frame) *column.Column {
 		parts := make([]column.Part, 0, len(branches))
@@ -87,6 +90,9 @@ func (c *checker) branchType(a, b *term) (schema.Type, bool) {
 		return a.Type, true
 	case a.Kind.IsNumber() && b.Kind.IsNumber():
 		return schema.Of(max(a.Kind, b.Kind)), true
+	case a.Kind == b.Kind && c.pig:
+		// All that Pig compares is the width of a tuple.
+		return a.Type, a.Kind != schema.Tuple || !a.Fields.Known() || !b.Fields.Known() || len(a.Fields) == len(b.Fields)
 	case a.Kind == b.Kind:
 		return a.Type, compatible(a.Type, b.Type)
 	case !c.pig && mixesAsAuto(a.Kind) && mixesAsAuto(b.Kind):

@@ -10,6 +10,7 @@ import (
 	"pigpipe/lib/key"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
+	"pigpipe/lib/value"
 )
 
 // define checks one statement of a nested block.
@@ -42,7 +43,7 @@ func (s *scope) nestedOp(op syntax.NestedOp) *term {
 	}
 	switch op := op.(type) {
 	case *syntax.NestedFilter:
-		return on(op.Input, func(r *relation) *relation { return s.nestedFilter(r, op.Cond) })
+		return s.nestedFilter(op)
 	case *syntax.NestedForeach:
 		return on(op.Input, func(r *relation) *relation { return s.nestedForeach(r, op.Generate) })
 	case *syntax.NestedDistinct:
@@ -85,9 +86,15 @@ func (s *scope) nestedInput(x syntax.Expr, needsBag bool) *term {
 	return r.term(tupleName).named(t.Name)
 }
 
-func (s *scope) nestedFilter(r *relation, condition syntax.Expr) *relation {
-	inner, before := s.itemScope(r), s.volatiles
-	return s.afterStep(r, &filter{inner, inner.condition(condition)}, r.schema, s.volatiles > before)
+func (s *scope) nestedFilter(op *syntax.NestedFilter) *term {
+	input := s.nestedInput(op.Input, true)
+	inner, before := s.itemScope(input.bag), s.volatiles
+	condition := inner.condition(op.Cond)
+	if s.pig && condition.constant != nil && value.Equal(*condition.constant, value.Boolean(true)) {
+		// Pig drops a filter that always holds, so a null bag stays null.
+		return s.relationOf(op.Input, s.check(op.Input)).term(input.TupleName)
+	}
+	return s.afterStep(input.bag, &filter{inner, condition}, input.bag.schema, s.volatiles > before).term(input.TupleName)
 }
 
 func (s *scope) nestedForeach(r *relation, generate *syntax.Generate) *relation {

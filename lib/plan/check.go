@@ -60,8 +60,11 @@ func (c checker) operator() error {
 // keyFields checks a list of keys over one input.
 func (c checker) keyFields(keys []syntax.Expr, input int) ([]*expr.Expr, error) {
 	compiled, err := c.env.Keys(keys, c.Inputs[input].Schema)
-	c.volatile = c.volatile || err == nil && slices.ContainsFunc(compiled, (*expr.Expr).Volatile)
-	return compiled, err
+	if err != nil {
+		return nil, err
+	}
+	c.volatile = c.volatile || slices.ContainsFunc(compiled, (*expr.Expr).Volatile)
+	return compiled, nil
 }
 
 // commonKeys checks the keys of every input, and returns the fields of the key that they share.
@@ -76,7 +79,18 @@ func (c checker) commonKeys() (schema.Schema, error) {
 	if err := expr.Unify(keys...); err != nil {
 		return nil, err
 	}
+	if len(keys[0]) == 1 {
+		return fieldsOf(keys[0]), c.loneKey(keys[0][0])
+	}
 	return fieldsOf(keys[0]), nil
+}
+
+// loneKey refuses what Pig does not take as an operator's only key.
+func (c checker) loneKey(key *expr.Expr) error {
+	if kind := key.Field.Kind; kind == schema.Bag || kind == schema.Map {
+		return syntax.Errorf(c.Pos, "a %s cannot be the key of %s", kind, c.op)
+	}
+	return nil
 }
 
 func fieldsOf(keys []*expr.Expr) (fields schema.Schema) {
@@ -155,7 +169,11 @@ func (c checker) union() error {
 
 func (c checker) order() error {
 	for _, key := range c.sortKeys {
-		if _, err := c.keyFields([]syntax.Expr{key.X}, 0); err != nil {
+		compiled, err := c.keyFields([]syntax.Expr{key.X}, 0)
+		if err == nil && len(c.sortKeys) == 1 && len(compiled) == 1 {
+			err = c.loneKey(compiled[0])
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -215,6 +215,8 @@ func (e *Encoder) appendValue(dst []byte, v value.Value, declared schema.Type) [
 		return value.AppendPlain(dst, v)
 	case Typed:
 		return value.AppendTyped(dst, v, declared)
+	case Dump:
+		return value.AppendDump(dst, v)
 	}
 	return value.AppendPig(dst, v)
 }

@@ -46,8 +46,13 @@ func appendScalar(dst []byte, v Value) []byte {
 	return append(dst, v.Str()...)
 }
 
-// AppendPig appends v as STORE and DUMP write it: null is nothing except as a map's key, and nothing is escaped.
-func AppendPig(dst []byte, v Value) []byte {
+// AppendPig appends v as STORE writes it: null is nothing, and nothing is escaped.
+func AppendPig(dst []byte, v Value) []byte { return appendPig(dst, v, "") }
+
+// AppendDump appends v as DUMP prints it, which differs from STORE only for a map's null key.
+func AppendDump(dst []byte, v Value) []byte { return appendPig(dst, v, "null") }
+
+func appendPig(dst []byte, v Value, nullKey string) []byte {
 	if !v.Kind.IsNested() {
 		return appendScalar(dst, v)
 	}
@@ -55,9 +60,9 @@ func AppendPig(dst []byte, v Value) []byte {
 	dst = append(dst, opener)
 	for i, item := range v.Items() {
 		if v.Kind == schema.Map && i%2 == 0 && item.IsNull() {
-			item = Chararray("null")
+			item = Chararray(nullKey)
 		}
-		dst = AppendPig(appendSeparator(dst, v.Kind, i), item)
+		dst = appendPig(appendSeparator(dst, v.Kind, i), item, nullKey)
 	}
 	return append(dst, closer)
 }

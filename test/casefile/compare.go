@@ -72,7 +72,7 @@ func roundReal(text string) string {
 	return strconv.FormatFloat(number, 'e', 8, 64)
 }
 
-// sortNested sorts the items inside the given opening brackets. A row that is not balanced stays as it is.
+// sortNested sorts the items inside the given opening brackets. A field that is not balanced stays as it is.
 func sortNested(row, unordered string) string {
 	type level struct {
 		opener, closer rune
@@ -99,6 +99,9 @@ func sortNested(row, unordered string) string {
 		default:
 			extendItem(string(char))
 		}
+	}
+	if first, rest, cut := strings.Cut(row, "\t"); len(stack) > 1 && cut {
+		return sortNested(first, unordered) + "\t" + sortNested(rest, unordered)
 	}
 	if len(stack) > 1 {
 		return row

@@ -26,7 +26,7 @@ var (
 	forms              = map[string][]string{
 		"int": {
 			"(<int> / <~int>)", "(<int> % <int>)", "((int)<boolean>)", "((int)STRSPLIT(<text>, <separator>).$0)", "ROUND(<float>)", "ABS(<int>)",
-			"INDEXOF(<~chararray>, <needle>)", "INDEXOF(<chararray>, <needle>, <small>)", "LAST_INDEX_OF(<chararray>, <needle>)",
+			"INDEXOF(<chararray>, <needle>)", "INDEXOF(<chararray>, <needle>, <small>)", "LAST_INDEX_OF(<chararray>, <needle>)",
 			"<getter>(<datetime>)", "<getter>(<datetime>)",
 		},
 		"long": {

@@ -27,7 +27,10 @@ const (
 	plainSettings = "SET pig.exec.nocombiner true; SET pig.exec.nosecondarykey true; SET opt.accumulator false;\n"
 )
 
-var serialName = regexp.MustCompile(`(\w+::)*org\.apache\.pig\.builtin\.[\w:.]+_\d+: `)
+var (
+	serialName = regexp.MustCompile(`(\w+::)*org\.apache\.pig\.builtin\.[\w:.]+_\d+: `)
+	definition = regexp.MustCompile(`(?m)^(\w+) = `)
+)
 
 // A judge compares our pig with Apache Pig.
 type judge struct {
@@ -51,6 +54,12 @@ func (j *judge) try(c *casefile.Case) (verdict, string, error) {
 		return agreed, "", nil
 	}
 
+	if got.Failed() {
+		// Pig checks only the relations that are used, and we check all.
+		if strict, err := j.ask(described(c)); err != nil || strict.Results.Failed() {
+			return pigFailed, strict.Errors, err
+		}
+	}
 	unoptimised := &casefile.Case{Files: maps.Clone(c.Files), Options: maps.Clone(c.Options)}
 	unoptimised.Options["args"] = plainArgs
 	unoptimised.Files["script.pig"] = plainSettings + c.Files["script.pig"]
@@ -86,6 +95,15 @@ func (j *judge) ours(c *casefile.Case) (got casefile.Results, messages string, e
 		}
 	}
 	return got, messages, err
+}
+
+// described returns c with a DESCRIBE of every relation added.
+func described(c *casefile.Case) *casefile.Case {
+	files := maps.Clone(c.Files)
+	for _, match := range definition.FindAllStringSubmatch(files["script.pig"], -1) {
+		files["script.pig"] += "DESCRIBE " + match[1] + ";\n"
+	}
+	return &casefile.Case{Options: c.Options, Files: files}
 }
 
 // reversed returns c with the rows of each input in the opposite order.

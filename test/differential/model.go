@@ -59,7 +59,7 @@ func (s shape) String() string {
 	case s.kind == "map" && s.fields == nil:
 		return "map[]"
 	case s.kind == "map":
-		return "map[" + s.fields[0].shape.String() + "]"
+		return "map[" + s.fields[0].String() + "]"
 	case s.kind == "bag" && s.fields == nil:
 		return "bag{}"
 	case s.kind == "bag":
@@ -75,7 +75,7 @@ func declare(fields []field) string {
 		if f.kind == "bytearray" {
 			return f.name
 		}
-		return f.name + ":" + f.shape.String()
+		return f.name + ":" + f.String()
 	})
 }
 
