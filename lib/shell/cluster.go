@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/files"
 	"pigpipe/lib/plan"
 	"pigpipe/lib/syntax"
 )
@@ -46,6 +47,11 @@ func (w *writer) jobs(p *plan.Pipeline) {
 		case out == nil:
 			folder = w.onCluster(job.Spool.Alias)
 			w.spools[job.Spool] = folder
+		case out.IsFolder() && files.IsRemote(w.cluster.Temp) && !files.IsRemote(out.Path):
+			// Tasks can't write to this machine's disk.
+			folder = w.onCluster("output")
+			w.folders[out] = len(w.folders) + 1
+			w.line(fmt.Sprintf(`output[%d]="%s"`, w.folders[out], folder))
 		case out.IsFolder():
 			folder = w.beginDraft(out) + "/rows"
 		default:
@@ -58,9 +64,9 @@ func (w *writer) jobs(p *plan.Pipeline) {
 	}
 }
 
-// onCluster returns the word for a new folder in the script's own on the cluster.
+// onCluster returns the word for a new folder in the script's own on the cluster. Its name is not a hidden one.
 func (w *writer) onCluster(base string) string {
-	return "$work/" + strings.TrimLeft(strings.TrimPrefix(w.temporary(strings.TrimLeft(base, "_")), "$tmp/"), ".")
+	return "$work/" + strings.TrimPrefix(w.temporary(strings.TrimLeft(base, "_")), "$tmp/")
 }
 
 // beginDraft returns the word for the hidden folder that holds an output until its commit.
@@ -70,7 +76,7 @@ func (w *writer) beginDraft(out *plan.Output) string {
 	return w.drafts[out]
 }
 
-// commitDraft commits a cluster's output, or one that local mode has written for HDFS.
+// commitDraft commits an output through pighadoop. One that was written on another file system is copied first.
 func (w *writer) commitDraft(out *plan.Output) {
 	if w.drafts[out] == "" {
 		w.line(`pig --fs cp "`+w.folder(out)+`"`, `"`+w.beginDraft(out)+`/rows"`)

@@ -65,7 +65,7 @@ func (s *Script) ReadsStdin() bool { return s.stdinReads > 0 }
 // String returns the whole script.
 func (s *Script) String() string {
 	w := &writer{
-		profile: s.Profile, savesStdin: s.stdinReads > 1, names: map[string]bool{},
+		cluster: s.options.Cluster, profile: s.Profile, savesStdin: s.stdinReads > 1, names: map[string]bool{},
 		spools: map[*plan.Spool]string{}, folders: map[*plan.Output]int{}, drafts: map[*plan.Output]string{},
 	}
 	for _, part := range s.parts {

@@ -34,6 +34,7 @@ type writer struct {
 
 	needsClock, overwrites, storesLocally bool
 
+	cluster *Cluster
 	// jobSettings are options for each job of the batch at hand.
 	jobSettings []string
 	jobCount    int
@@ -67,7 +68,7 @@ func (w *writer) batch(p *plan.Plan) {
 		switch {
 		case !out.IsFolder() || out.Overwrite:
 			continue
-		case p.Pipelines[0].Jobs != nil || files.IsRemote(out.Path):
+		case w.cluster != nil || files.IsRemote(out.Path):
 			w.line(separator+"pighadoop refuse-existing"+lineOption(out), Quote(out.Path))
 		default:
 			w.line(separator+"refuse_existing", Quote(out.Path), Quote(out.Pos.Place()))
@@ -90,7 +91,7 @@ func (w *writer) batch(p *plan.Plan) {
 }
 
 func (w *writer) commit(out *plan.Output) {
-	if w.drafts[out] != "" || files.IsRemote(out.Path) {
+	if w.cluster != nil || files.IsRemote(out.Path) {
 		w.commitDraft(out)
 		return
 	}

@@ -79,6 +79,10 @@ func TestYARN(t *testing.T) {
 			t.Logf("%d rows\n%s", len(gotRows)-1, said)
 		})
 	}
+	t.Run("local output", func(t *testing.T) {
+		pig(t, "-x", "mapreduce", "-e", "STORE (LOAD 'customers.tsv') INTO 'file:copy';")
+		must(t, exec.Command("cmp", "customers.tsv", "copy/part-m-00000").Run())
+	})
 	t.Run("failure", testFailure)
 	t.Run("signal", testSignal)
 }
