@@ -48,11 +48,11 @@ func FuzzOptions(f *testing.F) {
 				t.Errorf("%q splits at line ends", word)
 			}
 		}
-		once, err := OptionsFirst(words, CommonFlags())
+		once, err := optionsFirst(words, named(CommonFlags()))
 		if err != nil {
 			return
 		}
-		if twice, err := OptionsFirst(once, CommonFlags()); err != nil || !slices.Equal(once, twice) {
+		if twice, err := optionsFirst(once, named(CommonFlags())); err != nil || !slices.Equal(once, twice) {
 			t.Errorf("%q becomes %q, and then %q, %v", words, once, twice, err)
 		}
 	})
