@@ -1,9 +1,13 @@
 package store
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/format/jsonl"
@@ -105,12 +109,12 @@ func (s *jsonShape) appendValue(ctx *column.Context, dst []byte, v value.Value) 
 		if !s.pig && !v.IsQuoted() && jsonl.Spells(v.Str()) {
 			return append(dst, v.Str()...)
 		}
-		return appendJSONString(ctx, dst, v.Str())
+		return s.appendString(ctx, dst, v.Str())
 	case schema.Chararray, schema.Bytearray, schema.DateTime:
-		return appendJSONString(ctx, dst, javaText(ctx, v))
+		return s.appendString(ctx, dst, javaText(ctx, v))
 	case schema.Float, schema.Double, schema.Real:
 		if f := v.Float64(); math.IsNaN(f) || math.IsInf(f, 0) {
-			return appendJSONString(ctx, dst, javaText(ctx, v))
+			return s.appendString(ctx, dst, javaText(ctx, v))
 		}
 	case schema.Tuple:
 		return s.appendTuple(ctx, dst, v.Items(), false)
@@ -143,15 +147,33 @@ func (s *jsonShape) appendMap(ctx *column.Context, dst []byte, items []value.Val
 		if s.pig && !v.IsNull() {
 			v = value.Chararray(javaText(ctx, v))
 		}
-		dst = s.elem.appendValue(ctx, append(appendJSONString(ctx, dst, items[i].Str()), ':'), v)
+		dst = s.elem.appendValue(ctx, append(s.appendString(ctx, dst, items[i].Str()), ':'), v)
 	}
 	return append(dst, '}')
 }
 
-func appendJSONString(ctx *column.Context, dst []byte, text string) []byte {
+func (s *jsonShape) appendString(ctx *column.Context, dst []byte, text string) []byte {
+	start := len(dst)
 	dst, valid := jsonl.AppendString(dst, text)
 	if !valid {
 		ctx.Count(notUTF8, nil, 0, func() string { return column.Excerpt(text) })
+	}
+	if s.pig && strings.ContainsFunc(text, needsSurrogates) {
+		return appendWithSurrogates(dst[:start], string(dst[start:]))
+	}
+	return dst
+}
+
+func needsSurrogates(char rune) bool { return utf16.RuneLen(char) == 2 }
+
+// appendWithSurrogates escapes the characters past U+FFFF, as JsonStorage does.
+func appendWithSurrogates(dst []byte, json string) []byte {
+	for _, char := range json {
+		if high, low := utf16.EncodeRune(char); needsSurrogates(char) {
+			dst = fmt.Appendf(dst, `\u%04X\u%04X`, high, low)
+		} else {
+			dst = utf8.AppendRune(dst, char)
+		}
 	}
 	return dst
 }
