@@ -89,6 +89,16 @@ func TestPlans(t *testing.T) {
 			"pigjoin --unordered by[k] having[x * x > 1] a b",
 		},
 		{
+			"and so does one that may divide by zero",
+			"j = JOIN a BY k, b BY k; f = FILTER j BY x % y == 0 AND x % 2 == 0; STORE f INTO '-';",
+			"pigjoin before[FILTER x % 2 == 0] before[] --unordered by[k] having[x % y == 0] a b",
+		},
+		{
+			"and one that narrows a long",
+			"c = LOAD 'c' AS (k, n:long); j = JOIN c BY k, b BY k; f = FILTER j BY (int)n > 0 AND (int)c::k > 0; STORE f INTO '-';",
+			"pigjoin before[FILTER (int)k > 0] before[] --unordered by[k] having[(int)n > 0] c b",
+		},
+		{
 			"a filter goes into each input of a union",
 			"u = UNION a, b; f = FILTER u BY x > 1; p = FOREACH f GENERATE y; STORE p INTO 'o';",
 			"pigunion before[FILTER x > 1; GENERATE y] before[FILTER v > 1; GENERATE w] a b; commit o/part-m-00000",

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 )
 
@@ -24,7 +25,7 @@ func (o *optimiser) pushFilters() {
 		terms := conjuncts(filter.Cond)
 		count := len(terms)
 		staying := slices.DeleteFunc(terms, func(x syntax.Expr) bool {
-			c := condition{x, r, mayFail(x)}
+			c := condition{x, r, o.mayFail(x, r.input())}
 			return (!c.mayFail || count == 1) && o.pushInto(r.Inputs[0], c)
 		})
 		if len(staying) == 0 {
@@ -46,16 +47,21 @@ func conjuncts(x syntax.Expr) (terms []syntax.Expr) {
 	return terms
 }
 
-// mayFail reports whether x holds a call or arithmetic that may overflow.
-func mayFail(x syntax.Expr) (fails bool) {
+// mayFail reports whether x, over the given fields, holds a call, or anything that may overflow or divide by zero.
+func (o *optimiser) mayFail(x syntax.Expr, fields schema.Schema) (fails bool) {
 	syntax.Walk(x, func(x syntax.Expr) bool {
 		switch x := x.(type) {
 		case *syntax.Call, *syntax.Negate:
 			fails = true
+		case *syntax.Cast:
+			if x.Type.Kind == schema.Int {
+				from, err := o.boundEnv().Compile(x.X, fields)
+				fails = fails || err != nil || from.Field.Kind == schema.Long
+			}
 		case *syntax.Binary:
 			_, constant := x.Y.(*syntax.Literal)
 			fails = fails || x.Op == syntax.Add || x.Op == syntax.Subtract || x.Op == syntax.Multiply ||
-				!constant && (x.Op == syntax.Divide || x.Op == syntax.Matches)
+				!constant && (x.Op == syntax.Divide || x.Op == syntax.Modulo || x.Op == syntax.Matches)
 		}
 		return true
 	})
