@@ -8,13 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
 
 	"pigpipe/lib/files"
+	"pigpipe/lib/process"
 )
 
 // Set is some files that appear together. If a signal ends the process first, their drafts are removed.
@@ -22,7 +22,7 @@ type Set struct {
 	mu      sync.Mutex
 	pending []*File
 	folders []string // made for the pending files, parents first
-	signals chan os.Signal
+	signals process.Signals
 }
 
 // File is one file of a set. It holds no descriptor, so a set may have any number.
@@ -34,18 +34,12 @@ type File struct {
 
 // NewSet returns an empty set, which must be closed.
 func NewSet() *Set {
-	s := &Set{signals: make(chan os.Signal, 1)}
-	for _, ending := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(ending) {
-			signal.Notify(s.signals, ending)
-		}
-	}
+	s := &Set{signals: process.Catch()}
 	go func() {
 		if ending, came := <-s.signals; came {
 			s.mu.Lock() // for good: nothing may be added now
 			s.removeDrafts()
-			signal.Reset(ending)
-			_ = syscall.Kill(os.Getpid(), ending.(syscall.Signal)) // a process may signal itself
+			process.EndBy(ending.(syscall.Signal))
 		}
 	}()
 	return s
@@ -65,11 +59,14 @@ func (s *Set) MakeFolder(path string) error {
 	return os.MkdirAll(path, 0o777)
 }
 
-// Add starts an empty draft of path. A device or a pipe cannot be replaced, and is written as it is.
-func (s *Set) Add(path string) (*File, error) {
+// Add starts an empty draft of path. A device, a pipe or a descriptor cannot be replaced, and is written as it is.
+func (s *Set) Add(path string) (*File, error) { return s.add(path, 0o666) }
+
+// add gives the draft the mode of the file that it replaces, or else the given one, less the umask.
+func (s *Set) add(path string, mode fs.FileMode) (*File, error) {
 	f := &File{path: path, target: path, at: path}
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
+	if err == nil && (!old.Mode().IsRegular() || namesDescriptor(path)) {
 		return f, nil
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -78,7 +75,7 @@ func (s *Set) Add(path string) (*File, error) {
 	f.at = filepath.Join(filepath.Dir(f.target), files.HiddenName())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	file, err := os.OpenFile(f.at, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(f.at, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, f.failure(err)
 	}
@@ -87,6 +84,13 @@ func (s *Set) Add(path string) (*File, error) {
 		err = file.Chmod(old.Mode().Perm())
 	}
 	return f, f.failure(cmp.Or(err, file.Close()))
+}
+
+// namesDescriptor reports whether path is a link to a file that is open already, as after >>log.
+func namesDescriptor(path string) bool {
+	path = filepath.Clean(path)
+	return slices.Contains([]string{"/dev/stdout", "/dev/stderr"}, path) ||
+		slices.Contains([]string{"/dev/fd", "/proc/self/fd"}, filepath.Dir(path))
 }
 
 // IsSpecial reports whether the file is a device or a pipe, whose reader would take a Close for the end.
@@ -147,7 +151,7 @@ func (s *Set) Publish() error {
 
 // Close removes the drafts that have not been published.
 func (s *Set) Close() {
-	signal.Stop(s.signals)
+	s.signals.Release()
 	close(s.signals)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -174,14 +178,14 @@ func replaceRemote(path string, write func(io.Writer) error) error {
 	return files.ReplaceThrough(hidden, path, 0o666, write)
 }
 
-// Replace lets write make a file that takes the place of path only if all goes well.
-func Replace(path string, write func(io.Writer) error) error {
+// Replace lets write make a file that takes the place of path only if all goes well. A new file has the given mode.
+func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if files.IsRemote(path) {
 		return replaceRemote(path, write)
 	}
 	set := NewSet()
 	defer set.Close()
-	file, err := set.Add(path)
+	file, err := set.add(path, mode)
 	if err != nil {
 		return err
 	}
