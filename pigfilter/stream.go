@@ -74,7 +74,7 @@ func runStream(call *command.Call) (err error) {
 	if s.in, err = call.Input(); err != nil {
 		return err
 	}
-	s.encoder.Schema = s.in.Schema
+	s.encoder.Schema, s.in.Pool = s.in.Schema, call.NewPool(len(call.Pool.Workers), nil)
 	if call.Bool("header") && !call.IsSet("as") {
 		s.layout.Schema = s.in.Schema
 	}
@@ -172,7 +172,7 @@ func (s *streaming) run(inputFile, outputFile string) error {
 }
 
 func (s *streaming) feed(to io.Writer) error {
-	s.in.Pool = s.call.NewPool(len(s.call.Pool.Workers), to)
+	s.in.Pool.Sink = to
 	return s.in.Each(func(w *stream.Worker, b *column.Batch) error {
 		w.Out = s.encoder.Append(w.Context, w.Out, b)
 		return w.FlushIfFull()
