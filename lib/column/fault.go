@@ -10,7 +10,7 @@ import (
 	"pigpipe/lib/value"
 )
 
-// Place is where a row was read.
+// Place is where a row was read. It is zero for a row that was held and has come back, as from a sort.
 type Place struct {
 	File string
 	// Line counts from the start of the file, and Overall from the start of the first file.

@@ -84,7 +84,7 @@ func place(x *syntax.Variable, kind schema.Kind, fact func(column.Place) value.V
 	return computed(schema.Of(kind), func(ctx *column.Context, f *frame) *column.Column {
 		source, rows := f.Source()
 		placer, ok := source.(column.Placer)
-		if !ok {
+		if !ok || f.N > 0 && placer.Place(0).Line == 0 {
 			ctx.Fail(fmt.Errorf("$%s is known only while a row is as it was read: make it a field first, as with --map '*, $%s'", x.Name, x.Name))
 			return column.Repeat(ctx, kind, value.Value{}, f.N)
 		}

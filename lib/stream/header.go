@@ -106,7 +106,7 @@ func (first header) match(later header, name string, l *Layout) (fieldOrder, err
 }
 
 // rearranged returns the same rows with their fields in the given order.
-func (t *text) rearranged(ctx *column.Context, order fieldOrder) *text {
+func (t *text) rearranged(ctx *column.Context, order fieldOrder) (*text, error) {
 	cells := make([][]string, len(order))
 	for i, from := range order {
 		if cells[i] = ctx.Strs(t.rows()); from < 0 {
@@ -115,5 +115,31 @@ func (t *text) rearranged(ctx *column.Context, order fieldOrder) *text {
 			cells[i] = t.cells(ctx, from, ctx.AllRows(t.rows())).Strs
 		}
 	}
-	return t.layout.split(ctx, joinInArena(ctx, cells, t.layout.Delimiter))
+	// Where blanks separate the fields, an empty one would let the next take its place.
+	for i := 1; i < len(cells) && t.layout.Blanks; i++ {
+		for row, cell := range cells[i] {
+			if cell != "" && cells[i-1][row] == "" {
+				return nil, fmt.Errorf("%s: the row lacks the field %s, so it cannot take the first file's order; use pigunion",
+					t.Place(row), t.layout.Schema.Label(i-1))
+			}
+		}
+	}
+	moved := t.layout.split(ctx, joinInArena(ctx, cells, t.layout.Delimiter))
+	moved.block = t.block
+	return moved, nil
+}
+
+var strayHeader = &column.Fault{
+	One:  "row looks like the header of a typed stream (put streams together with pigunion, not cat)",
+	Many: "rows look like the header of a typed stream (put streams together with pigunion, not cat)",
+}
+
+// countStrayHeaders counts the rows that would start a typed stream. They stay rows, since data may look the same.
+func (t *text) countStrayHeaders(ctx *column.Context) {
+	for row, first := range t.index.Rows[:t.rows()] {
+		start := t.index.Marks[first] + 1
+		if t.data[start] == typedMark[0] && t.data[start:t.index.Marks[first+1]] == typedMark {
+			ctx.Count(strayHeader, t, row, func() string { return column.Excerpt(typedMark) })
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
 
@@ -106,10 +107,16 @@ func (t *Table) Each(pool *Pool, visit func(w *Worker, b *column.Batch) error) e
 	return t.each(pool, func(w *Worker, block *Block) error {
 		rows := t.Layout.splitInput(w.Context, block.Data)
 		t.count(block, rows.rows())
-		if order, _ := block.File.State.(fieldOrder); order != nil {
-			rows = rows.rearranged(w.Context, order)
-		}
 		rows.block = block
+		if order, _ := block.File.State.(fieldOrder); order != nil {
+			var err error
+			if rows, err = rows.rearranged(w.Context, order); err != nil {
+				return err
+			}
+		}
+		if t.Layout.Form == Typed && t.Layout.Untyped == schema.Auto { // a script never joins streams end to end
+			rows.countStrayHeaders(w.Context)
+		}
 		return visit(w, rows.batch())
 	})
 }
