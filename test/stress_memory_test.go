@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -73,14 +74,14 @@ func TestStressSpilling(t *testing.T) {
 	m := newMeter(t)
 	m.generate("few", 2, wideRow)
 	m.generate("160M", 160*mebibyte/rowBytes, wideRow)
-	m.generate("1600M", 1600*mebibyte/rowBytes, wideRow)
+	generateLarge := sync.OnceFunc(func() { m.generate("1600M", 1600*mebibyte/rowBytes, wideRow) })
 	m.generate("narrow", 4_000_000, narrowRow)
 	for _, job := range spillingJobs {
-		run := func(t *testing.T, input string, budget int64, threads int) (answer, int64) {
+		run := func(t *testing.T, input string, budget int64, threads int) answer {
 			got := answer{unordered: job.unordered}
 			peak := m.measure(t, fmt.Sprintf("export PIG_MEMORY=%dM PIG_THREADS=%d; in=%s; %s", budget, threads, input, job.line), &got)
 			within(t, fmt.Sprintf("%s under %dM on %d threads", input, budget, threads), peak, (budget*5/4+48)*mebibyte)
-			return got, peak
+			return got
 		}
 		same := func(t *testing.T, a, b answer) {
 			if a != b || a.rows == 0 {
@@ -88,15 +89,16 @@ func TestStressSpilling(t *testing.T) {
 			}
 		}
 		t.Run("small/"+job.name, func(t *testing.T) {
-			inMemory, _ := run(t, "160M", 4096, 1)
-			spilled, _ := run(t, "160M", 16, 16)
+			inMemory := run(t, "160M", 4096, 1)
+			spilled := run(t, "160M", 16, 16)
 			same(t, inMemory, spilled)
 			run(t, "narrow", 16, 16)
 		})
 		if job.large {
 			t.Run("large/"+job.name, func(t *testing.T) {
-				hundredfold, _ := run(t, "1600M", 16, 16)
-				tenfold, _ := run(t, "1600M", 160, 16)
+				generateLarge()
+				hundredfold := run(t, "1600M", 16, 16)
+				tenfold := run(t, "1600M", 160, 16)
 				same(t, hundredfold, tenfold)
 			})
 		}
