@@ -34,6 +34,12 @@ func narrowRow(dst []byte, i int) []byte {
 	return append(strconv.AppendInt(dst, int64(i%97), 10), '\n')
 }
 
+// longRow is one of which few fit in a block.
+func longRow(dst []byte, i int) []byte {
+	dst = wideRow(dst, i)
+	return append(append(dst[:len(dst)-1], strings.Repeat("x", 100_000)...), '\n')
+}
+
 const loadAll = "a = LOAD '$in' AS (id:long, k:chararray, hot:chararray, n:long, text); "
 
 // spillingJobs read the file $in. Those that are marked run on the largest input too.
@@ -65,6 +71,9 @@ var spillingJobs = []struct {
 	{name: "script", large: true, line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
 		"g = GROUP a BY k; c = FOREACH g GENERATE group AS k, SUM(a.n) AS s; j = JOIN c BY k, a BY k;"+
 		"p = FOREACH j GENERATE id, s, a::k; o = ORDER p BY s, id; STORE o INTO '-';"), "pig")},
+	{name: "script-bag", line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
+		"g = GROUP a BY hot; f = FILTER g BY NOT IsEmpty(a) AND SIZE(a) > 0; x = FOREACH f GENERATE FLATTEN(TOP(2, 0, a));"+
+		"y = FOREACH f GENERATE FLATTEN(a); STORE x INTO '-'; STORE y INTO '-';"), "pig")},
 	{name: "script-chain", line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
 		"b = DISTINCT a; c = RANK b BY k; d = DISTINCT c; e = RANK d BY n; s = STREAM e THROUGH `cat`; f = DISTINCT s;"+
 		"g = GROUP f BY $4; h = FOREACH g GENERATE FLATTEN(f); o = ORDER h BY $3; STORE o INTO '-';"), "pig")},
@@ -76,6 +85,7 @@ func TestStressSpilling(t *testing.T) {
 	m.generate("160M", 160*mebibyte/rowBytes, wideRow)
 	generateLarge := sync.OnceFunc(func() { m.generate("1600M", 1600*mebibyte/rowBytes, wideRow) })
 	m.generate("narrow", 4_000_000, narrowRow)
+	m.generate("long", 1600, longRow)
 	for _, job := range spillingJobs {
 		run := func(t *testing.T, input string, budget int64, threads int) answer {
 			got := answer{unordered: job.unordered}
@@ -94,6 +104,7 @@ func TestStressSpilling(t *testing.T) {
 			same(t, inMemory, spilled)
 			run(t, "narrow", 16, 16)
 		})
+		t.Run("long-rows/"+job.name, func(t *testing.T) { run(t, "long", 16, 16) })
 		if job.large {
 			t.Run("large/"+job.name, func(t *testing.T) {
 				generateLarge()

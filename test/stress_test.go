@@ -33,10 +33,11 @@ func newMeter(t *testing.T) meter {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
-	// pig is a copy, because it puts its own folder first on the path of its stages.
+	// pig is a copy, because it puts its own folder first on the path of its stages. It is not measured:
+	// the system would report the peak of its largest stage as its own.
 	m.env = append(m.env, "STAND_INS="+standIns, "PEAK_BIN="+standIns+"/real", "PEAK_LOG="+m.log)
-	m.output(`bin=$(dirname "$(command -v pig)"); cd "$STAND_INS"; mkdir real; cp "$bin/pig" driver
-		for path in "$bin"/pig*; do ln -s "$path" real; ln -s peak "${path##*/}"; done; ln -sf ../driver real/pig`)
+	m.output(`bin=$(dirname "$(command -v pig)"); cd "$STAND_INS"; mkdir real
+		for path in "$bin"/pig*; do ln -s "$path" real; ln -s peak "${path##*/}"; done; rm pig; cp "$bin/pig" .`)
 	m.env = append(m.env, "PATH="+standIns+":"+os.Getenv("PATH"))
 	return m
 }

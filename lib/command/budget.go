@@ -3,18 +3,17 @@ package command
 import (
 	"math"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
 
 	"pigpipe/lib/number"
+	"pigpipe/lib/stream"
 )
 
 // leastMemory is the smallest budget that is used, however little is asked for.
 const leastMemory = 1 << 20
-
-// rowAtATimeHeap is where a command that holds no rows collects its garbage, so as to stay under 64 MiB in all.
-const rowAtATimeHeap = 48 << 20
 
 // ParseMemory reads a budget: bytes with K, M, G or T after them, or a percentage of
 // what the machine or container has. An empty text is the default, 25%.
@@ -51,6 +50,27 @@ func memoryBudget(text string, shares int) (func() int, error) {
 		budget, _ := ParseMemory(text) // checked above
 		return max(budget/max(shares, 1), leastMemory)
 	}), nil
+}
+
+// limitWorkingMemory returns what a pool may use beside the budget, and keeps garbage from doubling it.
+// A command has 48 MiB for that, or 64 MiB if it holds no rows, but the stages of a script share theirs.
+func (c *Call) limitWorkingMemory() (working int) {
+	switch spills := c.definition.Spills; {
+	case spills && c.Pig:
+		working = 2<<20 + c.Memory()/32
+	case spills:
+		working = 8<<20 + c.Memory()/16
+	case c.Pig && c.String("memory") != "":
+		working = min(2<<20+c.Memory()/128, stream.UsualWorkingBytes)
+	default:
+		working = stream.UsualWorkingBytes
+	}
+	if working < stream.UsualWorkingBytes {
+		debug.SetGCPercent(25)
+	} else if !c.definition.Spills {
+		debug.SetMemoryLimit(3 * stream.UsualWorkingBytes)
+	}
+	return working
 }
 
 // threadCount reads --threads. Each worker has buffers of its own, so a small budget allows fewer.

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -40,13 +39,14 @@ type Call struct {
 	Memory func() int
 	TmpDir string
 
-	definition *Definition
-	after      []syntax.Step
-	inputs     []*Input
-	pools      []*stream.Pool
-	progress   progress
-	rowsOut    atomic.Int64
-	readsStdin bool
+	definition   *Definition
+	after        []syntax.Step
+	inputs       []*Input
+	pools        []*stream.Pool
+	progress     progress
+	rowsOut      atomic.Int64
+	readsStdin   bool
+	workingBytes int
 	// begun is the output whose header has been written, if there is one.
 	begun *Output
 }
@@ -65,13 +65,9 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	c.workingBytes = c.limitWorkingMemory()
 	stream.GrowPipe(os.Stdout)
 	c.Pool = c.NewPool(threads, standardOutput{&c.progress, stream.PipeWriter(os.Stdout)})
-	if d.Spills {
-		c.Pool.WorkingBytes += c.Memory() / 16
-	} else {
-		debug.SetMemoryLimit(rowAtATimeHeap)
-	}
 	if c.after, err = c.parseSteps("", c.String("generate"), c.String("having"), c.String("after")); err != nil {
 		return err
 	}
@@ -81,14 +77,17 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 
 // NewPool returns a further pool, whose faults count in the closing warning.
 func (c *Call) NewPool(threads int, sink io.Writer) *stream.Pool {
-	c.pools = append(c.pools, stream.NewPool(threads, c.Bool("strict"), sink))
-	return c.pools[len(c.pools)-1]
+	pool := stream.NewPool(threads, c.Bool("strict"), sink)
+	pool.WorkingBytes, c.pools = c.workingBytes, append(c.pools, pool)
+	return pool
 }
 
 // LookAhead returns the pool for a first reading of size bytes, which counts in the progress but not in the warning.
 func (c *Call) LookAhead(size int64) *stream.Pool {
 	c.progress.expect(size)
-	return stream.NewPool(len(c.Pool.Workers), false, nil)
+	pool := stream.NewPool(len(c.Pool.Workers), false, nil)
+	pool.WorkingBytes = c.workingBytes
+	return pool
 }
 
 func (c *Call) startEnv() error {

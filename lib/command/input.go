@@ -271,6 +271,7 @@ func (in *Input) Again() (*Input, error) {
 	again, err := in.reopen()
 	if err == nil {
 		again.Pool = stream.NewPool(len(in.Pool.Workers), false, nil)
+		again.Pool.WorkingBytes = in.Pool.WorkingBytes
 		in.call.inputs = in.call.inputs[:len(in.call.inputs)-1]
 	}
 	return again, err

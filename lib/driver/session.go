@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -54,6 +55,7 @@ func newSession(j *job) *session {
 	s.text = preprocess.New(j)
 	s.plan = plan.NewSession(plan.Options{
 		Disabled:   j.options.rulesOff,
+		Memory:     j.settings.Memory,
 		Properties: j.properties,
 		Now:        j.now,
 		Python:     j.python,
@@ -72,9 +74,9 @@ func (o *options) shellOptions() (settings shell.Options, err error) {
 		return settings, fmt.Errorf("can't find the folder of pigpipe's commands: %w", err)
 	}
 	settings = shell.Options{BinDir: filepath.Dir(program), Title: o.file}
-	if o.memory != "" {
+	if given := cmp.Or(o.memory, os.Getenv("PIG_MEMORY")); given != "" {
 		var budget int
-		budget, err = command.ParseMemory(o.memory)
+		budget, err = command.ParseMemory(given)
 		settings.Memory = int64(budget)
 	}
 	return settings, err

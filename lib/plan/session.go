@@ -17,6 +17,8 @@ type Options struct {
 	Disabled []string
 	// Properties are read whenever they are needed, so the caller may go on setting them.
 	Properties map[string]string
+	// Memory is the script's budget in bytes, or 0 if none was given.
+	Memory int64
 	// Now is what CurrentTime gives while expressions are checked, in milliseconds.
 	Now int64
 	// Python checks the calls of registered functions.

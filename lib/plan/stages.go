@@ -14,6 +14,8 @@ import (
 const (
 	mostStages        = 16
 	mostHoldingStages = 4
+	// Each process costs some 20 MiB beside its part, so a small budget allows few at once.
+	leastStages, bytesPerStage = 2, 96 << 20
 )
 
 // builder cuts the optimised relations into pipelines.
@@ -50,7 +52,7 @@ func (s *Session) plan(outputs []*Output, cluster bool) *Plan {
 
 func (b *builder) output(out *Output, f flow, cluster bool) {
 	// What is printed can't be taken back, so it waits until the stages that feed it have succeeded, as a job's rows do anyway.
-	if !cluster && !out.IsFolder() && mayMistakeCrashForEnd(f.stages) {
+	if !cluster && (!out.IsFolder() && mayMistakeCrashForEnd(f.stages) || !out.Native() && b.tooLong(f.stages)) {
 		f = b.spool(f, "result")
 	}
 	stages := f.closed()
@@ -144,7 +146,7 @@ func (b *builder) operator(r *Relation) flow {
 	for i, in := range r.Inputs {
 		f := b.read(in)
 		if len(f.stages) > 0 || f.fromStdin() {
-			if piped || tooLong(f.stages) {
+			if piped || b.tooLong(f.stages) {
 				f = b.spool(f, r.Inputs[i].Alias)
 			} else {
 				piped, upstream = true, f.stages
@@ -163,8 +165,12 @@ func (b *builder) operator(r *Relation) flow {
 	return flow{stages: append(upstream, stage)}
 }
 
-func tooLong(stages []*Stage) bool {
-	return len(stages) >= mostStages || (&Pipeline{Stages: stages}).HoldingStages() >= mostHoldingStages
+func (b *builder) tooLong(stages []*Stage) bool {
+	most := mostStages
+	if b.options.Memory > 0 {
+		most = min(most, leastStages+int(b.options.Memory/bytesPerStage))
+	}
+	return len(stages) >= most || (&Pipeline{Stages: stages}).HoldingStages() >= mostHoldingStages
 }
 
 // scopeOf returns what r's expressions need, and plans its scalars.

@@ -1,7 +1,10 @@
 package stream
 
-// workingBytes is what a pool's workers may hold together for the blocks at hand, unless it is given more.
-const workingBytes = 16 << 20
+// UsualWorkingBytes is the WorkingBytes of a new pool.
+const UsualWorkingBytes = 16 << 20
+
+// backlog is how much output may wait for its turn in one worker. The pool's queue holds half as much for each worker.
+func (p *Pool) backlog() int { return min(max(p.WorkingBytes/2/len(p.Workers), 64<<10), 2<<20) }
 
 const (
 	// firstBlock is the size of the blocks that are read before their cost is known.

@@ -36,17 +36,16 @@ type Pool struct {
 	Workers []*Worker
 	Sink    io.Writer
 	// WorkingBytes is the memory that the workers may use together for the blocks that they read.
+	// Output that waits for its turn may take nearly as much again.
 	WorkingBytes int
 
-	// backlog is how much output may wait for its turn in one worker, and also in the pool's queue for each worker.
-	backlog int
-	tasks   int64 // in earlier runs
-	spare   [][]byte
+	tasks int64 // in earlier runs
+	spare [][]byte
 }
 
 // NewPool returns a pool of the given size that writes to sink.
 func NewPool(threads int, strict bool, sink io.Writer) *Pool {
-	p := &Pool{Sink: sink, WorkingBytes: workingBytes, backlog: min(max(8<<20/threads, 64<<10), 2<<20)}
+	p := &Pool{Sink: sink, WorkingBytes: UsualWorkingBytes}
 	for id := range threads {
 		w := &Worker{Context: &column.Context{Strict: strict}, ID: id}
 		w.TakeTurn = w.takeTurn
@@ -182,7 +181,7 @@ func (r *run) finish(w *Worker, err error) {
 		r.stopAt(w.task, err)
 	}
 	r.passTurn(w.task)
-	for w.task > r.written && w.task < r.end && r.queuedBytes+len(w.Out) > r.pool.backlog*len(r.pool.Workers)/2 {
+	for w.task > r.written && w.task < r.end && r.queuedBytes+len(w.Out) > r.pool.backlog()*len(r.pool.Workers)/2 {
 		r.changed.Wait()
 	}
 	if r.queued[w.task] = nil; len(w.Out) > 0 {
@@ -220,7 +219,7 @@ func (r *run) write(out []byte) {
 // FlushIfFull keeps a task with much output from holding all of it: past a limit, it waits for
 // the earlier tasks and writes. It returns an error if the run has ended meanwhile.
 func (w *Worker) FlushIfFull() error {
-	if len(w.Out) < w.run.pool.backlog {
+	if len(w.Out) < w.run.pool.backlog() {
 		return w.Err()
 	}
 	return w.Flush()
