@@ -30,15 +30,11 @@ func wholeKey(key string) int { return len(key) }
 func (s *sieve) sift(w *stream.Worker, keys []string, first uint64, pack func(rows []int32) []string) ([]int32, error) {
 	var fresh, unknown []int32
 	hashed := s.seen.Hash(w.Context, keys)
-	add := func() error {
-		fresh, unknown = s.seen.Add(w.Context, hashed)
-		return nil
-	}
 	var err error
 	if s.firsts {
-		err = w.InOrder(add)
+		fresh, unknown, err = s.seen.AddInOrder(w.Context, hashed, w.InOrder)
 	} else {
-		err = add()
+		fresh, unknown = s.seen.Add(w.Context, hashed)
 	}
 	if err != nil || len(unknown) == 0 {
 		return fresh, err

@@ -109,17 +109,66 @@ func rankSorted(call *command.Call, in *command.Input, order *order, out *rankWr
 		return err
 	}
 	counter := rankCounter{dense: call.Bool("dense")}
-	return readSorted(call, sorter, func(w *stream.Worker, b *spill.Batch) error {
-		ranks := w.Ints(len(b.Keys))
-		err := w.InOrder(func() error {
-			counter.assign(b.Keys, ranks)
-			return nil
+	partitions, err := sorter.Finish()
+	if err != nil {
+		return err
+	}
+	held := make([]heldRows, len(call.Pool.Workers))
+	return call.Pool.Each(partitions, func(w *stream.Worker, partition int) error {
+		rows, start := &held[w.ID], w.Mark()
+		write := func(last bool) error {
+			defer w.Release(start)
+			w.KeepTurn = !last
+			return rows.write(w, &counter, out)
+		}
+		err := sorter.Read(w.ID, partition, func(b *spill.Batch) error {
+			if rows.add(w, b); rows.bytes < maxHeldBytes {
+				return nil
+			}
+			return write(false)
 		})
 		if err != nil {
 			return err
 		}
-		return out.writePacked(w, ranks, b.Payloads)
+		return write(true)
 	})
+}
+
+// maxHeldBytes is more than the usual partition has.
+const maxHeldBytes = 1 << 20
+
+// heldRows collects a partition, so that its task needs the turn only once, and only to count.
+type heldRows struct {
+	keys, rows []string
+	bytes      int
+}
+
+func (h *heldRows) add(w *stream.Worker, b *spill.Batch) {
+	for i, key := range b.Keys {
+		if i > 0 && key == b.Keys[i-1] {
+			key = h.keys[len(h.keys)-1]
+		} else {
+			key = w.Clone(key)
+		}
+		h.keys, h.rows = append(h.keys, key), append(h.rows, w.Clone(b.Payloads[i]))
+		h.bytes += len(key) + len(b.Payloads[i]) + 32
+	}
+}
+
+func (h *heldRows) write(w *stream.Worker, counter *rankCounter, out *rankWriter) error {
+	const batchRows = 1024
+	keys, rows, ranks := h.keys, h.rows, w.Ints(len(h.keys))
+	*h = heldRows{keys: keys[:0], rows: rows[:0]}
+	err := w.InOrder(func() error {
+		counter.assign(keys, ranks)
+		return nil
+	})
+	for start := 0; start < len(rows) && err == nil; start += batchRows {
+		end, mark := min(start+batchRows, len(rows)), w.Mark()
+		err = out.writePacked(w, ranks[start:end], rows[start:end])
+		w.Release(mark)
+	}
+	return err
 }
 
 // rankCounter gives ranks to keys that come in order.

@@ -42,7 +42,11 @@ func (r *rankWriter) writePacked(w *stream.Worker, ranks []int64, rows []string)
 	}
 	cells := w.Strs(len(ranks))
 	for i, rank := range ranks {
-		cells[i] = w.Keep(number.AppendInt(w.Scratch(), rank))
+		if i > 0 && rank == ranks[i-1] {
+			cells[i] = cells[i-1]
+		} else {
+			cells[i] = w.Keep(number.AppendInt(w.Scratch(), rank))
+		}
 	}
 	return r.out.WriteLines(w, cells, rows)
 }

@@ -19,8 +19,7 @@ const (
 // no more keys, so a key that it has passed on as unknown is never reported as new.
 type Set struct {
 	shards []shard
-	// room is the memory left. It changes only between a worker's batches,
-	// so workers that take turns see the set fill between two rows.
+	// room is the memory left. A batch that goes in order looks at it once, so such batches see the set fill between two rows.
 	room atomic.Int64
 }
 
@@ -88,11 +87,7 @@ func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
 			} else if !shard.TryLock() {
 				continue
 			}
-			if probes := h.probes[h.starts[i]:h.starts[i+1]]; s.room.Load() > 0 {
-				grown += shard.markFresh(h.keys, probes, isFresh)
-			} else {
-				shard.markUnknown(h.keys, probes, isUnknown)
-			}
+			grown += s.mark(h, i, s.room.Load() > 0, isFresh, isUnknown)
 			shard.Unlock()
 			waiting &^= 1 << i
 			patient = false
@@ -101,6 +96,40 @@ func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
 	}
 	s.room.Add(int64(-grown))
 	return marked(ctx, isFresh), marked(ctx, isUnknown)
+}
+
+// AddInOrder is Add for batches that must go in one after another. inTurn runs its argument when the batch is due.
+// The turn covers only the first lock: a batch takes each shard before it lets go of the last, so the
+// batches move through the shards in single file, and as many of them are at work as there are workers.
+func (s *Set) AddInOrder(ctx *column.Context, h *Hashed, inTurn func(func() error) error) (fresh, unknown []int32, err error) {
+	isFresh, isUnknown := ctx.Bools(len(h.keys)), ctx.Bools(len(h.keys))
+	var hasRoom bool
+	err = inTurn(func() error {
+		s.shards[0].Lock()
+		hasRoom = s.room.Load() > 0
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range s.shards {
+		s.room.Add(int64(-s.mark(h, i, hasRoom, isFresh, isUnknown)))
+		if i+1 < len(s.shards) {
+			s.shards[i+1].Lock()
+		}
+		s.shards[i].Unlock()
+	}
+	return marked(ctx, isFresh), marked(ctx, isUnknown), nil
+}
+
+// mark takes the keys that belong in one shard, which is locked, and returns by how many bytes it grew.
+func (s *Set) mark(h *Hashed, shard int, hasRoom bool, isFresh, isUnknown []bool) int {
+	probes := h.probes[h.starts[shard]:h.starts[shard+1]]
+	if hasRoom {
+		return s.shards[shard].markFresh(h.keys, probes, isFresh)
+	}
+	s.shards[shard].markUnknown(h.keys, probes, isUnknown)
+	return 0
 }
 
 // markFresh adds keys, and returns by how many bytes the shard grew.
