@@ -1,6 +1,8 @@
 package column
 
 import (
+	"slices"
+
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -111,9 +113,12 @@ func (b *Batch) Tuples(ctx *Context, s schema.Schema) []value.Value {
 	if from, ok := b.source.(*tupleSource); ok && !s.Known() {
 		return ctx.Header(Column{Kind: schema.Any, N: len(from.tuples), Vals: from.tuples}).Gather(ctx, b.rows).Vals
 	}
-	widths := sameWidths(ctx, len(s), b.N)
-	if !s.Known() {
-		widths = b.Widths(ctx)
+	if s.Known() {
+		return b.evenTuples(ctx, len(s))
+	}
+	widths := b.Widths(ctx)
+	if b.N > 0 && slices.Min(widths) == slices.Max(widths) {
+		return b.evenTuples(ctx, int(widths[0]))
 	}
 	tuples := ctx.Values(b.N)
 	for row, width := range widths {
@@ -133,6 +138,18 @@ func (b *Batch) Tuples(ctx *Context, s schema.Schema) []value.Value {
 			tuples[row].Items()[field] = c.Value(i)
 		}
 	}
+}
+
+// evenTuples returns tuples of one width, whose fields lie together.
+func (b *Batch) evenTuples(ctx *Context, width int) []value.Value {
+	tuples, fields := ctx.Values(b.N), ctx.Values(b.N*width)
+	for row := range tuples {
+		tuples[row] = value.Tuple(fields[row*width:][:width])
+	}
+	for i := range min(width, len(fields)) {
+		b.Column(ctx, i).box(fields[i:], width)
+	}
+	return tuples
 }
 
 // widerThan returns those of the rows that have the given field, and the least of their widths.

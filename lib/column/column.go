@@ -120,10 +120,35 @@ func (c *Column) Boxed(ctx *Context) []value.Value {
 		return c.Vals
 	}
 	vals := ctx.Values(c.N)
-	for i := range vals {
-		vals[i] = c.Value(i)
-	}
+	c.box(vals, 1)
 	return vals
+}
+
+// box puts row i in vals[i*stride].
+func (c *Column) box(vals []value.Value, stride int) {
+	switch kind := c.Kind; {
+	case kind == schema.Any:
+		for i, v := range c.Vals {
+			vals[i*stride] = v
+		}
+	case kind <= schema.Long:
+		for i, n := range c.Ints {
+			vals[i*stride] = value.Whole(kind, n)
+		}
+	case kind <= schema.Double:
+		for i, f := range c.Floats {
+			vals[i*stride] = value.Fraction(kind, f)
+		}
+	default:
+		for i, s := range c.Strs {
+			vals[i*stride] = value.Text(kind, s)
+		}
+	}
+	for i, null := range c.Nulls {
+		if null {
+			vals[i*stride] = value.Value{}
+		}
+	}
 }
 
 // FromValues returns a column of the values, whose declared kind is given. It is unboxed where they allow:

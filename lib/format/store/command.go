@@ -131,10 +131,10 @@ func (j *job) write(format string) error {
 		if err != nil {
 			return err
 		}
-		j.encodeWith(csvRows(separator))
+		j.encodeWith(csvBatches(separator))
 		header = csvRows(separator).header(ctx, names)
 	case "jsonl":
-		j.encodeWith(jsonRows(j.schema, false))
+		j.encodeWith(jsonRows(j.schema, false).append)
 	case "table":
 		return j.writePages(tablePainter(), names, false, rowPatience)
 	case "markdown":
@@ -159,11 +159,9 @@ func (j *job) separator() (byte, error) {
 	return command.ParseDelimiter(cmp.Or(text, ","))
 }
 
-func (j *job) encodeWith(encode rowEncoder) {
+func (j *job) encodeWith(encode batchEncoder) {
 	j.out.Emit = func(w *stream.Worker, b *column.Batch) error {
-		for _, row := range b.Tuples(w.Context, j.schema) {
-			w.Out = encode(w.Context, w.Out, row.Items())
-		}
+		w.Out = encode(w.Context, w.Out, b, j.schema)
 		return w.FlushIfFull()
 	}
 }

@@ -59,13 +59,13 @@ func writeFile(path string, mode int, write func(io.Writer) error) error {
 func (j *job) writeAs(storage *format.Storage) error {
 	switch storage.Class {
 	case format.JSONStorage:
-		j.encodeWith(jsonRows(j.schema, true))
+		j.encodeWith(jsonRows(j.schema, true).append)
 	case format.BinStorage:
-		j.encodeWith(func(_ *column.Context, dst []byte, fields []value.Value) []byte {
+		j.encodeWith(rowEncoder(func(_ *column.Context, dst []byte, fields []value.Value) []byte {
 			return binstorage.Append(dst, value.Tuple(fields))
-		})
+		}).append)
 	case format.CSVExcelStorage:
-		if j.encodeWith(excelRows(storage)); storage.WriteHeader {
+		if j.encodeWith(excelBatches(storage)); storage.WriteHeader {
 			header := joinedRows(storage.Delimiter, value.AppendPig).header(nil, labels(pigNames(j.schema)))
 			j.Pool.Sink = &headedWriter{j.Pool.Sink, header}
 		}

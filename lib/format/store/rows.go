@@ -14,6 +14,16 @@ import (
 // rowEncoder appends one row with its line end.
 type rowEncoder func(ctx *column.Context, dst []byte, fields []value.Value) []byte
 
+// batchEncoder appends the rows of a batch.
+type batchEncoder func(ctx *column.Context, dst []byte, b *column.Batch, s schema.Schema) []byte
+
+func (encode rowEncoder) append(ctx *column.Context, dst []byte, b *column.Batch, s schema.Schema) []byte {
+	for _, row := range b.Tuples(ctx, s) {
+		dst = encode(ctx, dst, row.Items())
+	}
+	return dst
+}
+
 // header returns the row of names, or nothing if there are none.
 func (encode rowEncoder) header(ctx *column.Context, names []value.Value) []byte {
 	if names == nil {
@@ -59,6 +69,12 @@ func labels(s schema.Schema) []value.Value {
 	return row
 }
 
+func csvBatches(delimiter byte) batchEncoder {
+	return delimited{delimiter, csvRows(delimiter), plainText, func(dst []byte, text string) []byte {
+		return csv.AppendField(dst, text, delimiter)
+	}}.append
+}
+
 func csvRows(delimiter byte) rowEncoder {
 	return func(ctx *column.Context, dst []byte, fields []value.Value) []byte {
 		empty := true
@@ -88,6 +104,15 @@ func joinedRows(delimiter byte, spell func([]byte, value.Value) []byte) rowEncod
 		}
 		return append(dst, '\n')
 	}
+}
+
+func excelBatches(s *format.Storage) batchEncoder {
+	if s.LineEnd == "WINDOWS" {
+		return excelRows(s).append
+	}
+	return delimited{s.Delimiter, excelRows(s), javaText, func(dst []byte, text string) []byte {
+		return appendExcelField(dst, text, s)
+	}}.append
 }
 
 func excelRows(s *format.Storage) rowEncoder {
