@@ -17,7 +17,7 @@ import (
 // does not fit in a word. A score turns most values away, and only ties are compared in full.
 type chooser struct {
 	states[choice]
-	// cells holds the chosen values, packed. A value that fits takes the place of the one that it beats.
+	// cells holds the chosen values that are too large for their choices, packed. A value that fits takes the place of the one that it beats.
 	cells   []byte
 	scratch []byte
 
@@ -28,8 +28,9 @@ type chooser struct {
 
 type choice struct {
 	score        uint64
-	at           int
-	length, room uint32 // length is 0 until there is a value
+	length, room uint32 // length is 0 until there is a value, and room until there is a large one
+	// small is the packed value, where writing it costs no second cache miss, or else its place in cells.
+	small [16]byte
 }
 
 func (c *chooser) Add(ctx *column.Context, rows Rows) {
@@ -57,11 +58,13 @@ func (c *chooser) offer(ctx *column.Context, held *choice, score uint64, v value
 		return
 	}
 	c.scratch = value.Pack(c.scratch[:0], v)
-	if size := len(c.scratch); size > int(held.room) {
-		held.at, held.room = len(c.cells), uint32(size+size/4+4)
-		c.cells = memory.Grow(c.cells, held.at+int(held.room))
+	if size := len(c.scratch); size > max(int(held.room), len(held.small)) {
+		held.room = uint32(size + size/4 + 4)
+		binary.LittleEndian.PutUint64(held.small[:], uint64(len(c.cells)))
+		c.cells = memory.Grow(c.cells, len(c.cells)+int(held.room))
 	}
-	held.score, held.length = score, uint32(copy(c.cells[held.at:], c.scratch))
+	held.score, held.length = score, uint32(len(c.scratch))
+	copy(c.packed(held), c.scratch)
 }
 
 func (c *chooser) winsTie(ctx *column.Context, held *choice, v value.Value) bool {
@@ -80,7 +83,12 @@ func (c *chooser) winsTie(ctx *column.Context, held *choice, v value.Value) bool
 	return order > 0
 }
 
-func (c *chooser) packed(held *choice) []byte { return c.cells[held.at:][:held.length] }
+func (c *chooser) packed(held *choice) []byte {
+	if held.room == 0 {
+		return held.small[:held.length]
+	}
+	return c.cells[binary.LittleEndian.Uint64(held.small[:]):][:held.length]
+}
 
 func (c *chooser) value(ctx *column.Context, held *choice) (v value.Value) {
 	if held.length > 0 {
@@ -98,6 +106,12 @@ func roughPlaces(ctx *column.Context, declared schema.Kind, c *column.Column) []
 	if wholes := c.KnownWholes(); wholes != nil {
 		for i, n := range wholes {
 			places[i] = floatPlace(float64(n))
+		}
+		return places
+	}
+	if declared == schema.Auto && c.Kind == schema.Auto {
+		for i, text := range c.Strs {
+			places[i] = autoTextPlace(text)
 		}
 		return places
 	}
@@ -119,16 +133,20 @@ func roughPlaces(ctx *column.Context, declared schema.Kind, c *column.Column) []
 func autoPlace(v value.Value) uint64 {
 	switch {
 	case v.Kind.IsText():
-		if _, f, class := number.ParseAuto(v.Str()); class != number.None {
-			return floatPlace(f + 0) // adding 0 turns -0 into 0
-		}
-		return firstTextPlace | textPlace(v.Str())>>16
+		return autoTextPlace(v.Str())
 	case v.Kind == schema.Long:
 		return floatPlace(float64(v.Int64()))
 	case v.Kind == schema.Real:
 		return floatPlace(v.Float64() + 0)
 	}
 	return math.MaxUint64
+}
+
+func autoTextPlace(text string) uint64 {
+	if _, f, class := number.ParseAuto(text); class != number.None {
+		return floatPlace(f + 0) // adding 0 turns -0 into 0
+	}
+	return firstTextPlace | textPlace(text)>>16
 }
 
 func textPlace(text string) uint64 {

@@ -18,6 +18,7 @@ const (
 	// chunkKeys are looked up together: enough to hide the misses, and few enough to stay in the first cache.
 	chunkKeys   = 512
 	bucketSlots = 4
+	lineWords   = 8 // in a cache line
 	// unnumbered stands for the id of a key that a first pass has not found.
 	unnumbered = 1<<32 - 1
 	minSlots   = 1 << 10
@@ -143,6 +144,9 @@ func (t *Table) guess(probes []probe, places []uint32) {
 		var ends [chunkKeys]uint32 // a record may lie across two cache lines
 		for i, at := range places {
 			ends[i%chunkKeys] = at + max(probes[i].length+7, headBytes)/8
+		}
+		if t.count > 0 && len(t.records) > lineWords*t.count { // and long ones across more
+			memory.PrefetchAt(t.records[lineWords:], places)
 		}
 		memory.PrefetchAt(t.records, places)
 		memory.PrefetchAt(t.records, ends[:len(places)])

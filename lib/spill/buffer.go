@@ -16,6 +16,8 @@ const (
 	// prefetchRecords is how many records are on their way into the cache at once.
 	prefetchRecords  = 16
 	maxPrefetchBytes = 256
+	// maxCopiedBytes is the largest record that is worth a copy while its range is sorted.
+	maxCopiedBytes = 64
 )
 
 // buffer holds the records that one worker has in memory.
@@ -99,6 +101,8 @@ type rangeSorter struct {
 	radix   radixSorter
 	entries []entry
 	records []record
+	// copies has the small records side by side. Where they were, each lies on a page of its own, and every visit misses the TLB.
+	copies memory.Pile
 }
 
 // sort returns the records of range i of the buffers, in order. They are valid until the next call.
@@ -110,11 +114,17 @@ func (s *rangeSorter) sort(buffers []*buffer, r ranges, i int) []record {
 	}
 	entries := slices.Grow(s.entries[:0], len(records))[:len(records)]
 	depth := r.span(i, i+1).depth()
+	s.copies.Reset()
 	for j, record := range records {
 		if j%prefetchRecords == 0 {
 			prefetchAhead(records, j, min(recordBytes, maxPrefetchBytes))
 		}
 		entries[j] = entry{record.word(depth), record}
+		if size := record.size(); size <= maxCopiedBytes {
+			room := s.copies.Take(size)
+			copy(room, record.bytes())
+			entries[j].record = recordAt(room)
+		}
 	}
 	s.radix.sort(entries, depth)
 	for j, e := range entries {

@@ -176,6 +176,7 @@ func (s *Sorter) Bytes() int {
 func (s *Sorter) Close() {
 	for _, w := range s.workers {
 		w.buffer.free()
+		w.sorter.copies.Free()
 		memory.Free(w.pending)
 		w.pending = nil
 		w.file.Close()
