@@ -80,7 +80,7 @@ func (h *helper) Do(request Request) ([]*Info, error) {
 	}
 	switch {
 	case err != nil:
-		h.requests, err = nil, fmt.Errorf("HDFS is reached through %s, which failed: %v", HelperName, err)
+		h.requests, err = nil, fmt.Errorf("HDFS is reached through %s, which failed: %s", HelperName, err.Error())
 	case answer.Errno != 0:
 		err = answer.Errno
 	case answer.Failure != "":
@@ -151,7 +151,7 @@ type download struct {
 // Read reports the end of the file only if the process has succeeded.
 func (d *download) Read(p []byte) (int, error) {
 	n, err := d.pipe.Read(p)
-	if err == io.EOF || errors.Is(err, fs.ErrClosed) {
+	if errors.Is(err, io.EOF) || errors.Is(err, fs.ErrClosed) {
 		err = cmp.Or(d.wait(), io.EOF)
 	}
 	return n, err

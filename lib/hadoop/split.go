@@ -3,6 +3,7 @@ package hadoop
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -142,24 +143,22 @@ func (p piece) copyLines(out *bufio.Writer) (err error) {
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
 	in := bufio.NewReaderSize(file, bufferBytes)
-	for skip := p.Start > 0; at < p.End; skip = false {
-		// A line may come in several parts.
-		for starts, failure := true, bufio.ErrBufferFull; failure == bufio.ErrBufferFull; starts = false {
-			var part []byte
-			part, failure = in.ReadSlice('\n')
-			if at += int64(len(part)); !skip {
-				if starts && p.RanksBefore > 0 && len(part) > 0 {
-					part = addToRank(part, p.RanksBefore)
-				}
-				if _, err := out.Write(part); err != nil {
-					return err
-				}
+	// A long line comes in several parts. The line that is under way at the start belongs to the piece before.
+	for skip, midLine := p.Start > 0, false; midLine || at < p.End; skip = skip && midLine {
+		part, failure := in.ReadSlice('\n')
+		if at += int64(len(part)); !skip && len(part) > 0 {
+			if !midLine && p.RanksBefore > 0 {
+				part = addToRank(part, p.RanksBefore)
 			}
-			if failure == io.EOF {
-				return nil
-			} else if failure != nil && failure != bufio.ErrBufferFull {
-				return failure
+			if _, err := out.Write(part); err != nil {
+				return err
 			}
+		}
+		switch midLine = errors.Is(failure, bufio.ErrBufferFull); {
+		case errors.Is(failure, io.EOF):
+			return nil
+		case failure != nil && !midLine:
+			return failure
 		}
 	}
 	return nil

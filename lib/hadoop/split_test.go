@@ -62,6 +62,23 @@ func TestSplitsHoldEveryLineOnce(t *testing.T) {
 	})
 }
 
+func TestLinesLongerThanTheBuffer(t *testing.T) {
+	path, text := filepath.Join(t.TempDir(), "long"), strings.Repeat(strings.Repeat("x", 3*bufferBytes)+"\ny\n", 3)
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	var got strings.Builder
+	for start := int64(0); start < int64(len(text)); start += bufferBytes {
+		s := split{Location: location.StandardInput, Pieces: []piece{{Path: path, Start: start, End: start + bufferBytes}}}
+		if err := s.feed(&got); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got.String() != text {
+		t.Errorf("got %d bytes of %d", got.Len(), len(text))
+	}
+}
+
 func TestRanksCountOnAcrossParts(t *testing.T) {
 	const header = "#pig1\n"
 	folder := t.TempDir()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -182,8 +183,8 @@ func (s *submission) run(name string, j *job, splits []split, output string) err
 		return fmt.Errorf("can't ship the job's files: %w", err)
 	}
 	err = s.hadoop.stream(local, s.String("running"), s.arguments(j, parcel, input, output))
-	if failure, failed := err.(*jobFailure); failed {
-		return cmp.Or(taskFailure(j.Messages), error(failure))
+	if _, failed := errors.AsType[*jobFailure](err); failed {
+		return cmp.Or(taskFailure(j.Messages), err)
 	}
 	return err
 }

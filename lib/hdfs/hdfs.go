@@ -111,8 +111,10 @@ func failure(op, path string, err error) error {
 		err = cause.Err
 	}
 	switch {
-	case err == nil || err == io.EOF:
-		return err
+	case err == nil:
+		return nil
+	case errors.Is(err, io.EOF):
+		err = io.ErrUnexpectedEOF // a connection has ended, not a file
 	case errors.Is(err, syscall.ENOTEMPTY):
 	case errors.Is(err, fs.ErrNotExist):
 		err = syscall.ENOENT
@@ -136,6 +138,7 @@ func (s *System) Open(path string, offset int64) (io.ReadCloser, error) {
 	r := &reader{path: path}
 	return r, s.with("open", path, func(c *hdfs.Client, name string) (err error) {
 		if r.file, err = c.Open(name); err == nil {
+			r.left = r.file.Stat().Size() - offset
 			_, err = r.file.Seek(offset, io.SeekStart)
 		}
 		return err
@@ -145,10 +148,14 @@ func (s *System) Open(path string, offset int64) (io.ReadCloser, error) {
 type reader struct {
 	path string
 	file *hdfs.FileReader
+	left int64
 }
 
 func (r *reader) Read(p []byte) (int, error) {
 	n, err := r.file.Read(p)
+	if r.left -= int64(n); r.left <= 0 && errors.Is(err, io.EOF) {
+		return n, io.EOF
+	}
 	return n, failure("read", r.path, err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -15,6 +16,8 @@ type Case struct {
 	Options map[string]string
 	Files   map[string]string
 	Want    Results
+	// TimeLimit is how long Run waits for an answer, if not a minute.
+	TimeLimit time.Duration
 }
 
 // Results holds what a run produced: "stdout", each file written, and each STORE as "folder/".

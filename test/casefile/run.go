@@ -21,8 +21,6 @@ import (
 	"mvdan.cc/sh/v3/shell"
 )
 
-const timeLimit = time.Minute
-
 // Run writes the case's files into the empty folder dir, and runs command there with the case's arguments.
 func (c *Case) Run(dir string, command ...string) (got Results, stderr string, err error) {
 	if err := c.WriteFiles(dir); err != nil {
@@ -33,6 +31,7 @@ func (c *Case) Run(dir string, command ...string) (got Results, stderr string, e
 		return nil, "", err
 	}
 
+	timeLimit := cmp.Or(c.TimeLimit, time.Minute)
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
 	var out, messages strings.Builder

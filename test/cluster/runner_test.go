@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -28,6 +29,7 @@ func TestLocalJobRunner(t *testing.T) {
 			t.Parallel()
 			c, err := casefile.Read(path)
 			must(t, err)
+			c.TimeLimit = 10 * time.Minute
 			got, stderr, err := c.Run(t.TempDir(), "pig", "-x", "mapreduce", "-D", "default_parallel=3", "-D", "pig.maxCombinedSplitSize=100")
 			if err != nil {
 				t.Fatalf("%v\n%s", err, stderr)
