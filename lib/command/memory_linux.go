@@ -14,7 +14,7 @@ func availableMemory() uint64 {
 	var info unix.Sysinfo_t
 	_ = unix.Sysinfo(&info) // fails only for a bad pointer
 	groups, _ := os.ReadFile("/proc/self/cgroup")
-	return groupLimit("/sys/fs/cgroup", string(groups), uint64(info.Totalram)*uint64(info.Unit))
+	return groupLimit("/sys/fs/cgroup", string(groups), info.Totalram*uint64(info.Unit))
 }
 
 // groupLimit lowers limit to that of the process's memory control group and of the groups above it.

@@ -92,7 +92,7 @@ func (f *File) unwrap(e encoding) error {
 	if len(f.ahead) == 0 {
 		return ReadError(f.Name, damaged(e.name, io.EOF))
 	}
-	var packed io.Reader = io.MultiReader(bytes.NewReader(f.ahead), f.source)
+	packed := io.MultiReader(bytes.NewReader(f.ahead), f.source)
 	decoded, err := e.open(bufio.NewReaderSize(packed, maxBlock))
 	if err != nil {
 		return ReadError(f.Name, damaged(e.name, err))
@@ -108,7 +108,7 @@ type decodingReader struct {
 
 func (r decodingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(r.encoding, err)
 	}
 	return n, err

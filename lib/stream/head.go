@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -17,7 +18,7 @@ func Readable(f *os.File, wait time.Duration) bool {
 	if raw, err := f.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { // if the file can't be asked, the read finds out why
 			n, err := 0, error(unix.EINTR)
-			for err == unix.EINTR {
+			for errors.Is(err, unix.EINTR) {
 				n, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(max(wait.Milliseconds(), 0)))
 			}
 			ready = n != 0

@@ -16,7 +16,7 @@ type roff struct {
 
 func newPage(name, section, summary string) *roff {
 	page := &roff{}
-	fmt.Fprintf(page, ".\\\" Written by make generate.\n.TH %s %s %s \"pigpipe %s\"\n.nh\n.ad l\n", strings.ToUpper(name), section, command.ReleaseDate, command.Version)
+	fmt.Fprintf(&page.Builder, ".\\\" Written by make generate.\n.TH %s %s %s \"pigpipe %s\"\n.nh\n.ad l\n", strings.ToUpper(name), section, command.ReleaseDate, command.Version)
 	page.heading("NAME")
 	page.paragraph(name + ` \- ` + escape(summary))
 	return page
