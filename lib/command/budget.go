@@ -67,7 +67,9 @@ func (c *Call) limitWorkingMemory() (working int) {
 	}
 	if working < stream.UsualWorkingBytes {
 		debug.SetGCPercent(25)
-	} else if !c.definition.Spills {
+		return working
+	}
+	if collectRarely(); !c.definition.Spills {
 		debug.SetMemoryLimit(3 * stream.UsualWorkingBytes)
 	}
 	return working
