@@ -10,7 +10,10 @@ func (a *Arena) push(v Value) { a.stack = append(a.stack, v) }
 // pop makes a nested value of the items from base up.
 func (a *Arena) pop(kind schema.Kind, base int) Value {
 	items := a.Values(len(a.stack) - base)
-	copy(items, a.stack[base:])
+	// A wide copy would wait for the narrow stores that have just put the items there.
+	for i, v := range a.stack[base:] {
+		items[i] = Value{v.data, v.number, v.zone, v.Kind}
+	}
 	a.stack = a.stack[:base]
 	if kind == schema.Map {
 		return MapOfPairs(items)
@@ -39,7 +42,9 @@ func MapOfPairs(items []Value) Value {
 		} else {
 			at, places[key] = n, n
 		}
-		items[at], items[at+1] = items[i], items[i+1]
+		if at != i {
+			items[at], items[at+1] = items[i], items[i+1]
+		}
 		n = max(n, at+2)
 	}
 	return Map(items[:n])

@@ -73,7 +73,7 @@ func (p *pigParser) inside(t contents) (Value, bool) {
 	case t.kind == schema.Map:
 		ok = p.entries(t.elem())
 	case t.fields().Known():
-		ok = p.typedFields(t.fields())
+		return p.typedFields(t.fields())
 	default:
 		ok = p.untypedFields()
 	}
@@ -99,7 +99,8 @@ func (p *pigParser) tuples(t contents) bool {
 	}
 }
 
-func (p *pigParser) typedFields(fields schema.Schema) bool {
+func (p *pigParser) typedFields(fields schema.Schema) (Value, bool) {
+	items := p.arena.Values(len(fields))
 	for i := range fields {
 		end, field, ok := byte(','), Value{}, true
 		if i == len(fields)-1 {
@@ -111,14 +112,14 @@ func (p *pigParser) typedFields(fields schema.Schema) bool {
 		}
 		text, found := p.through(end, end)
 		if !ok || found == 0 {
-			return false
+			return Value{}, false
 		}
 		if !declared.kind.IsNested() {
 			field = p.scalar(text, declared.kind)
 		}
-		p.arena.push(field)
+		items[i] = field
 	}
-	return true
+	return Tuple(items), true
 }
 
 func (p *pigParser) untypedFields() bool {
