@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/value"
 )
 
@@ -38,20 +39,20 @@ func changeCase(a *Args, s string, first byte, change func(rune) rune, newCaser 
 
 // flipLetters changes the case of the 26 letters from first, eight bytes at a time.
 func flipLetters(a *Args, s string, first byte) (flipped []byte, isASCII bool) {
-	flip := func(word uint64) uint64 { return word ^ bytesBetween(word, first, first+25)>>2 }
+	flip := func(word uint64) uint64 { return word ^ ascii.Between(word, first, first+25)>>2 }
 	out := a.Buffer(max(len(s), 8))
 	var all uint64
 	if len(s) < 8 {
-		all = shortWord(s)
+		all = ascii.ShortWord(s)
 		binary.LittleEndian.PutUint64(out, flip(all))
 	}
 	for i := 0; len(s) >= 8 && i < len(s); i += 8 {
 		at := min(i, len(s)-8)
-		word := loadWord(s[at:])
+		word := ascii.Word(s[at:])
 		binary.LittleEndian.PutUint64(out[at:], flip(word))
 		all |= word
 	}
-	return out[:len(s)], all&eachHighBit == 0
+	return out[:len(s)], all&ascii.HighBits == 0
 }
 
 // caseChanger is a worker's state for text that is not ASCII.
@@ -70,8 +71,8 @@ const (
 // changeInPlace writes the runes of s that are not ASCII over their places in out, unless one of them is awkward.
 func (c *caseChanger) changeInPlace(out []byte, s string) bool {
 	for i := 0; i < len(s); i += 8 {
-		word := wordAt(s, i)
-		for leads := word & (word << 1) & eachHighBit; leads != 0; leads &= leads - 1 {
+		word := ascii.WordAt(s, i)
+		for leads := word & (word << 1) & ascii.HighBits; leads != 0; leads &= leads - 1 {
 			at := i + bits.TrailingZeros64(leads)/8
 			if at+1 >= len(s) || utf8.RuneStart(s[at+1]) {
 				return false

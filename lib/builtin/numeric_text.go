@@ -3,6 +3,7 @@ package builtin
 import (
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/number"
 	"pigpipe/lib/value"
 )
@@ -29,9 +30,6 @@ func numericTextFuncs() []Func {
 }
 
 func isNumeric(text string) bool {
-	isDigits := func(s string) bool {
-		return s != "" && !strings.ContainsFunc(s, func(c rune) bool { return c < '0' || c > '9' })
-	}
 	whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(text, "-"), ".")
-	return isDigits(whole) && (!hasPoint || isDigits(fraction))
+	return ascii.IsDigits(whole) && (!hasPoint || ascii.IsDigits(fraction))
 }

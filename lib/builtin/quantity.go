@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
@@ -58,7 +59,7 @@ func firstNumber(a *Args, s string) (autoNumber, bool) {
 	return n, ok
 }
 
-func isDigitAt(s string, i int) bool { return i < len(s) && s[i]-'0' <= 9 }
+func isDigitAt(s string, i int) bool { return i < len(s) && ascii.IsDigit(s[i]) }
 
 func skipDigits(s string, i int) int {
 	for isDigitAt(s, i) {

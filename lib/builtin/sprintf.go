@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/column"
 	"pigpipe/lib/datetime"
 	"pigpipe/lib/number"
@@ -107,7 +108,7 @@ func (*layout) prepare(call *Call, format string) (*layout, error) {
 
 // cutCount reads the digits that text starts with, if any. Too many of them count as just over maxFormatWidth.
 func cutCount(text string) (n int, rest string) {
-	for ; text != "" && text[0]-'0' <= 9; text = text[1:] {
+	for ; text != "" && ascii.IsDigit(text[0]); text = text[1:] {
 		n = min(n*10+int(text[0]-'0'), maxFormatWidth+1)
 	}
 	return n, text

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
@@ -132,7 +133,7 @@ func substring(a *Args, s string, start, end int32) (string, bool) {
 	if start < 0 || start > end {
 		return "", false
 	}
-	if head := s[:min(int(end), len(s))]; isASCII(head) {
+	if head := s[:min(int(end), len(s))]; ascii.Valid(head) {
 		return head[min(int(start), len(head)):], int(start) <= len(head)
 	}
 	if int(start) > utf16Len(s) || start == end {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/column"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
@@ -51,7 +52,7 @@ func (*delimiters) prepare(_ *Call, text string) (*delimiters, error) {
 }
 
 func newDelimiters(text string) *delimiters {
-	d := &delimiters{text: text, isASCII: isASCII(text), low: 0x7f}
+	d := &delimiters{text: text, isASCII: ascii.Valid(text), low: 0x7f}
 	for _, c := range []byte(text) {
 		d.has[c], d.low, d.high = true, min(d.low, c), max(d.high, c)
 	}
@@ -84,16 +85,16 @@ func (d *delimiters) appendWords(words []string, s string) []string {
 // candidates returns a bit for each of up to 64 bytes of s from base: whether it is from low to high.
 func (d *delimiters) candidates(s string, base int) uint64 {
 	low, high := d.low, d.high
-	pack := func(word uint64) uint64 { return bytesBetween(word, low, high) >> 7 * 0x0102040810204080 >> 56 }
+	pack := func(word uint64) uint64 { return ascii.Between(word, low, high) >> 7 * 0x0102040810204080 >> 56 }
 	if len(s) < 8 {
-		return pack(shortWord(s)) & (1<<len(s) - 1)
+		return pack(ascii.ShortWord(s)) & (1<<len(s) - 1)
 	}
 	var mask uint64
 	at, end := base, min(base+64, len(s))
 	for ; at+8 < end; at += 8 {
-		mask |= pack(loadWord(s[at:])) << ((at - base) & 63)
+		mask |= pack(ascii.Word(s[at:])) << ((at - base) & 63)
 	}
-	return mask | pack(loadWord(s[end-8:]))>>((at+8-end)&63)<<((at-base)&63)
+	return mask | pack(ascii.Word(s[end-8:]))>>((at+8-end)&63)<<((at-base)&63)
 }
 
 // tokenizer is a worker's state. It learns the number of words only at the end of a batch.

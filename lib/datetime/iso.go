@@ -3,6 +3,7 @@ package datetime
 import (
 	"encoding/binary"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/number"
 )
 
@@ -45,12 +46,6 @@ func ParseAuto(s string) (Time, bool) {
 	return Time{}, false
 }
 
-func loadWord(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
 // cutFullISO is the fast path, for text that starts yyyy-MM-ddTHH:mm:ss.
 func cutFullISO(s string) (local Local, rest string, ok bool) {
 	if len(s) < 19 || s[10] != 'T' && s[10] != ' ' {
@@ -58,9 +53,9 @@ func cutFullISO(s string) (local Local, rest string, ok bool) {
 	}
 	// After the XOR a digit is at most 9 and a separator is 0; anything more sets a top bit.
 	const datePattern, clockPattern = 0x30302d30302d3030, 0x30303a30303a3030 // "00-00-00", "00:00:00"
-	const limits, topBits = 0x76767f76767f7676, 0x8080808080808080
-	date, clock := loadWord(s[2:])^datePattern, loadWord(s[11:])^clockPattern
-	if (date|clock|(date+limits)|(clock+limits))&topBits != 0 || s[0]-'0' > 9 || s[1]-'0' > 9 {
+	const limits = 0x76767f76767f7676
+	date, clock := ascii.Word(s[2:])^datePattern, ascii.Word(s[11:])^clockPattern
+	if (date|clock|(date+limits)|(clock+limits))&ascii.HighBits != 0 || !ascii.IsDigit(s[0]) || !ascii.IsDigit(s[1]) {
 		return 0, "", false
 	}
 	date, clock = date*10+date>>8, clock*10+clock>>8
@@ -130,7 +125,7 @@ func cutDate(s string) (date Local, rest string, ok bool) {
 
 // cutNumber reads up to most digits from the front of s.
 func cutNumber(s string, most int) (n, digits int, rest string) {
-	for digits < most && digits < len(s) && s[digits]-'0' <= 9 {
+	for digits < most && digits < len(s) && ascii.IsDigit(s[digits]) {
 		n = n*10 + int(s[digits]-'0')
 		digits++
 	}
@@ -139,7 +134,7 @@ func cutNumber(s string, most int) (n, digits int, rest string) {
 
 // cutPart reads a mark and the number after it, or else nothing.
 func cutPart(s string, mark byte, most int) (n, digits int, rest string) {
-	if len(s) < 2 || s[0] != mark || s[1]-'0' > 9 {
+	if len(s) < 2 || s[0] != mark || !ascii.IsDigit(s[1]) {
 		return 0, 0, s
 	}
 	return cutNumber(s[1:], most)
@@ -157,7 +152,7 @@ func cutSigned(s string, most int) (n, digits int, rest string) {
 
 // cutFraction reads up to most digits as a fraction of unit milliseconds.
 func cutFraction(s string, most, unit int) (millis, digits int, rest string) {
-	for place := unit * 10; digits < most && digits < len(s) && s[digits]-'0' <= 9; digits++ {
+	for place := unit * 10; digits < most && digits < len(s) && ascii.IsDigit(s[digits]); digits++ {
 		place /= 10
 		millis += int(s[digits]-'0') * place
 	}
@@ -166,7 +161,7 @@ func cutFraction(s string, most, unit int) (millis, digits int, rest string) {
 
 // cutPointFraction reads a point or a comma and the fraction after it, or else nothing.
 func cutPointFraction(s string, unit int) (millis int, rest string) {
-	if len(s) < 2 || s[0] != '.' && s[0] != ',' || s[1]-'0' > 9 {
+	if len(s) < 2 || s[0] != '.' && s[0] != ',' || !ascii.IsDigit(s[1]) {
 		return 0, s
 	}
 	millis, _, rest = cutFraction(s[1:], 9, unit)

@@ -1,6 +1,10 @@
 package datetime
 
-import "strings"
+import (
+	"strings"
+
+	"pigpipe/lib/ascii"
+)
 
 // layout is the fast path of parsing. It fits a pattern that has a whole date, whose every part has
 // a fixed place if written in full, and that may end in an offset: dd/MMM/yyyy:HH:mm:ss Z, for one.
@@ -32,7 +36,7 @@ func newLayout(steps []step) *layout {
 		switch {
 		case s.letter == 0:
 			// The general parser might take the start of the literal for more of a number or a name.
-			if s.literal == "" || s.literal[0]-'0' <= 9 || isLetter(s.literal[0]) && i > 0 && steps[i-1].digits == 0 {
+			if s.literal == "" || ascii.IsDigit(s.literal[0]) || ascii.IsLetter(s.literal[0]) && i > 0 && steps[i-1].digits == 0 {
 				return nil
 			}
 			add(s.literal, "\x7f", "\x80")
@@ -55,7 +59,7 @@ func newLayout(steps []step) *layout {
 	}
 	for start := 0; start < l.length; start += 8 {
 		at := min(start, l.length-8)
-		l.words = append(l.words, wordShape{at, loadWord(text[at:]), loadWord(limits[at:]), loadWord(checked[at:])})
+		l.words = append(l.words, wordShape{at, ascii.Word(text[at:]), ascii.Word(limits[at:]), ascii.Word(checked[at:])})
 	}
 	return l
 }
@@ -67,7 +71,7 @@ func (l *layout) parse(s string, zone Zone) (Time, bool) {
 	}
 	var wrong uint64
 	for _, shape := range l.words {
-		word := loadWord(s[shape.at:]) ^ shape.text
+		word := ascii.Word(s[shape.at:]) ^ shape.text
 		wrong |= (word | (word&^shape.checked + shape.limits)) & shape.checked
 	}
 	two := func(at int) int {

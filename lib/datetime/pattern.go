@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"pigpipe/lib/ascii"
 )
 
 // Pattern is a compiled Joda pattern, such as yyyy-MM-dd HH:mm. Workers may share one.
@@ -47,7 +49,7 @@ func CompilePattern(pattern string) (*Pattern, error) {
 	p := &Pattern{source: pattern, grain: Day, firstYear: time.Now().Year() - 80}
 	for rest := pattern; rest != ""; {
 		var s step
-		if letter := rest[0]; isLetter(letter) {
+		if letter := rest[0]; ascii.IsLetter(letter) {
 			if strings.IndexByte(patternLetters, letter) < 0 {
 				return nil, fmt.Errorf("the date pattern %q has the unknown letter %c: write yyyy-MM-dd HH:mm:ss and put other letters in single quotes", pattern, letter)
 			}
@@ -69,8 +71,6 @@ func CompilePattern(pattern string) (*Pattern, error) {
 
 // String returns the pattern as it was written.
 func (p *Pattern) String() string { return p.source }
-
-func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 
 func letterStep(letter byte, width int) step {
 	s := step{letter: letter, width: width}
@@ -108,7 +108,7 @@ func grainOf(letter byte) int {
 // cutLiteral reads up to the next letter outside quotes. Two quotes stand for one.
 func cutLiteral(s string) (literal, rest string) {
 	var text []byte
-	for quoted := false; s != "" && (quoted || !isLetter(s[0])); s = s[1:] {
+	for quoted := false; s != "" && (quoted || !ascii.IsLetter(s[0])); s = s[1:] {
 		switch {
 		case strings.HasPrefix(s, "''"):
 			text, s = append(text, '\''), s[1:]

@@ -1,6 +1,10 @@
 package datetime
 
-import "strings"
+import (
+	"strings"
+
+	"pigpipe/lib/ascii"
+)
 
 // reading is what a pattern has found in some text.
 type reading struct {
@@ -149,7 +153,7 @@ func (s *step) cutZone(r *reading, text string) (rest string, ok bool) {
 		return rest, ok
 	}
 	end := 0
-	for end < len(text) && (isLetter(text[end]) || s.letter == 'Z' && strings.IndexByte("/_+-0123456789", text[end]) >= 0) {
+	for end < len(text) && (ascii.IsLetter(text[end]) || s.letter == 'Z' && strings.IndexByte("/_+-0123456789", text[end]) >= 0) {
 		end++
 	}
 	name := text[:end]

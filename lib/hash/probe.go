@@ -5,14 +5,12 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
+
+	"pigpipe/lib/memory"
 )
 
-const (
-	// headBytes of a key are held in two words, so that short keys are hashed and compared without a loop.
-	headBytes = 16
-	// pageBytes is the smallest page of any supported system.
-	pageBytes = 4096
-)
+// headBytes of a key are held in two words, so that short keys are hashed and compared without a loop.
+const headBytes = 16
 
 // The seeds differ from run to run, so that no input can be made to collide. No result depends on them.
 var seedA, seedB = rand.Uint64(), rand.Uint64()
@@ -38,7 +36,7 @@ type probe struct {
 // canOverread reports whether headBytes can be loaded from the start of s without leaving its page.
 // It is false at the very start of a page, where an empty string may point to nothing.
 func canOverread(s string) bool {
-	return (uintptr(unsafe.Pointer(unsafe.StringData(s)))-1)%pageBytes < pageBytes-headBytes
+	return (uintptr(unsafe.Pointer(unsafe.StringData(s)))-1)%memory.PageBytes < memory.PageBytes-headBytes
 }
 
 // overread returns the headBytes at the start of s, whoever owns those past its end.

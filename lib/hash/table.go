@@ -241,7 +241,7 @@ func (t *Table) reserve(keys int) {
 func (t *Table) makeSlots(size int) {
 	t.slots = memory.Make[uint64](size)
 	// A page that is read before it is written faults twice.
-	for i := 0; i < size; i += pageBytes / 8 {
+	for i := 0; i < size; i += memory.PageBytes / 8 {
 		t.slots[i] = 0
 	}
 	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
@@ -131,7 +132,6 @@ func appendDouble(dst []byte, f float64) []byte {
 }
 
 func appendText(dst []byte, tag byte, s string) []byte {
-	const eachByte = 0x0101010101010101
 	start, n := len(dst), len(s)
 	dst = slices.Grow(dst, n+2)[:start+n+2]
 	dst[start], dst[start+n+1] = tag, textEnd
@@ -143,14 +143,14 @@ func appendText(dst []byte, tag byte, s string) []byte {
 			at := min(i, n-8)
 			word := binary.LittleEndian.Uint64(from[at:])
 			binary.LittleEndian.PutUint64(to[at:], word)
-			low |= (word - 2*eachByte) &^ word
+			low |= (word - 2*ascii.EachByte) &^ word
 		}
 	case n >= 4:
 		first, last := binary.LittleEndian.Uint32(from), binary.LittleEndian.Uint32(from[n-4:])
 		binary.LittleEndian.PutUint32(to, first)
 		binary.LittleEndian.PutUint32(to[n-4:], last)
 		word := uint64(first)<<32 | uint64(last)
-		low = (word - 2*eachByte) &^ word
+		low = (word - 2*ascii.EachByte) &^ word
 	default:
 		for i, b := range from {
 			to[i] = b
@@ -158,7 +158,7 @@ func appendText(dst []byte, tag byte, s string) []byte {
 		}
 		low &= signBit
 	}
-	if low&(0x80*eachByte) == 0 {
+	if low&ascii.HighBits == 0 {
 		return dst
 	}
 	return appendEscaped(dst[:start+1], from)

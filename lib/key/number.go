@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/number"
 	"pigpipe/lib/value"
 )
@@ -90,7 +91,7 @@ func splitNumber(s string) (p parts) {
 func (p *parts) splitFraction(s string) bool {
 	s, negative := strings.CutPrefix(s, "-")
 	point := 0
-	for ; point < min(len(s), maxWholeDigits) && s[point]-'0' <= 9; point++ {
+	for ; point < min(len(s), maxWholeDigits) && ascii.IsDigit(s[point]); point++ {
 		p.whole = p.whole*10 + uint64(s[point]-'0')
 	}
 	if point == len(s) || s[point] != '.' {
@@ -98,7 +99,7 @@ func (p *parts) splitFraction(s string) bool {
 	}
 	end := point + 1
 	for i := end; i < len(s); i++ {
-		if s[i]-'0' > 9 {
+		if !ascii.IsDigit(s[i]) {
 			return false
 		}
 		if s[i] != '0' {

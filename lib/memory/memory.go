@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// PageBytes is the smallest page of any supported system. A load that stays in the page of its first byte cannot fault.
+const PageBytes = 4096
+
 const (
 	minMappedBytes = 32 << 10
 	hugePageBytes  = 2 << 20

@@ -6,13 +6,14 @@ package number
 import (
 	"math/bits"
 	"unsafe"
+
+	"pigpipe/lib/ascii"
+	"pigpipe/lib/memory"
 )
 
 const (
-	eachByte  = 0x0101010101010101
-	zeroDigit = '0' * eachByte
-	pageBytes = 4096 // no supported system has smaller pages
-	noPoint   = -1   // the scale of digits that have no decimal point
+	zeroDigit = '0' * ascii.EachByte
+	noPoint   = -1 // the scale of digits that have no decimal point
 )
 
 var powersOfTen = [...]uint64{
@@ -21,7 +22,7 @@ var powersOfTen = [...]uint64{
 
 // isShort reports whether s has one to eight bytes, and eight can be loaded without leaving its page.
 func isShort(s string) bool {
-	return uint(len(s)-1) < 8 && uintptr(unsafe.Pointer(unsafe.StringData(s)))%pageBytes <= pageBytes-8
+	return uint(len(s)-1) < 8 && uintptr(unsafe.Pointer(unsafe.StringData(s)))%memory.PageBytes <= memory.PageBytes-8
 }
 
 // loadDigits returns the first n (1 to 8) bytes of s as digit values, padded in front with zeros.
@@ -34,7 +35,7 @@ func loadDigits(s string, n int) uint64 {
 }
 
 // nonDigits sets the top bit of each byte of word that is over nine.
-func nonDigits(word uint64) uint64 { return ((word + 0x76*eachByte) | word) & (0x80 * eachByte) }
+func nonDigits(word uint64) uint64 { return ((word + 0x76*ascii.EachByte) | word) & ascii.HighBits }
 
 // foldDigits returns the number that eight digit values spell.
 func foldDigits(word uint64) uint64 {
@@ -106,7 +107,7 @@ func trimSign(s string) string {
 }
 
 func trimDigits(s string) string {
-	for s != "" && s[0]-'0' <= 9 {
+	for s != "" && ascii.IsDigit(s[0]) {
 		s = s[1:]
 	}
 	return s

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 )
@@ -33,7 +34,7 @@ func (p *Preprocessor) DefineAll(file *syntax.Source) error {
 	text := file.Text
 	for at := skip(text, 0, blanks+"\r\n"); at < len(text); at = skip(text, at, blanks+"\r\n") {
 		if text[at] == '#' {
-			at += lineSize(text[at:])
+			at += ascii.LineSize(text[at:])
 			continue
 		}
 		name := text[at : at+nameSize(text[at:])]
@@ -55,11 +56,11 @@ func (p *Preprocessor) DefineAll(file *syntax.Source) error {
 func fileValueSize(text string) int {
 	if size := max(quotedSize(text), nameSize(text)); size > 0 {
 		rest := strings.TrimLeft(text[size:], blanks)
-		if lineSize(rest) == 0 || rest[0] == '#' {
+		if ascii.LineSize(rest) == 0 || rest[0] == '#' {
 			return size
 		}
 	}
-	return len(strings.TrimRight(text[:lineSize(text)], blanks))
+	return len(strings.TrimRight(text[:ascii.LineSize(text)], blanks))
 }
 
 // assign sets a parameter to the value between start and end: bare, in quotes, or a command in backquotes.
@@ -107,16 +108,14 @@ func (p *Preprocessor) undefined(name string, pos syntax.Pos) error {
 // letters, digits and underscores. So $0 and $_ are not parameters.
 func nameSize(text string) int {
 	size := skip(text, 0, "_")
-	if size == len(text) || !isLetter(text[size]) {
+	if size == len(text) || !ascii.IsLetter(text[size]) {
 		return 0
 	}
-	for size < len(text) && (isLetter(text[size]) || text[size] == '_' || '0' <= text[size] && text[size] <= '9') {
+	for size < len(text) && (ascii.IsLetter(text[size]) || text[size] == '_' || ascii.IsDigit(text[size])) {
 		size++
 	}
 	return size
 }
-
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
 // quotedSize measures the quoted value that text starts with, or returns 0. In a value a backslash
 // guards the quote and nothing else, and in backquotes not even that.
@@ -130,13 +129,6 @@ func quotedSize(text string) int {
 		}
 	}
 	return 0
-}
-
-func lineSize(text string) int {
-	if size := strings.IndexAny(text, "\r\n"); size >= 0 {
-		return size
-	}
-	return len(text)
 }
 
 // skip returns the first offset from at whose byte is not in set.

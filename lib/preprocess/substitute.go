@@ -3,6 +3,7 @@ package preprocess
 import (
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/syntax"
 )
 
@@ -165,7 +166,7 @@ func declaredSize(text string) int {
 	}
 	size := 0
 	for size < len(text) && !strings.Contains(blanks+"\r\n", text[size:size+1]) && !strings.HasPrefix(text[size:], "--") {
-		size += max(1, quotedSize(text[size:size+lineSize(text[size:])]))
+		size += max(1, quotedSize(text[size:size+ascii.LineSize(text[size:])]))
 	}
 	return size
 }
@@ -173,7 +174,7 @@ func declaredSize(text string) int {
 // commentSize measures the comment that text starts with, or returns 0.
 func commentSize(text string) int {
 	if strings.HasPrefix(text, "--") || strings.HasPrefix(text, "#!") {
-		return lineSize(text)
+		return ascii.LineSize(text)
 	}
 	if inside, ok := strings.CutPrefix(text, "/*"); ok {
 		if size := strings.Index(inside, "*/"); size >= 0 {

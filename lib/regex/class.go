@@ -1,10 +1,11 @@
 package regex
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unicode/utf8"
+
+	"pigpipe/lib/ascii"
 )
 
 // class is a set of runes, laid out for scanning runs of them.
@@ -15,11 +16,6 @@ type class struct {
 	// Each of these words repeats one byte: 0x80-low, 0x7f-high, and the hole.
 	lowGap, highGap, hole uint64
 }
-
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
 
 func newClass(set runeSet) *class {
 	c := &class{set: set}
@@ -40,7 +36,7 @@ func newClass(set runeSet) *class {
 			consider(set[i], set[i+3], set[i+1]+1)
 		}
 	}
-	c.lowGap, c.highGap, c.hole = lowBits*uint64(0x80-low), lowBits*uint64(0x7f-high), lowBits*uint64(hole)
+	c.lowGap, c.highGap, c.hole = ascii.EachByte*uint64(0x80-low), ascii.EachByte*uint64(0x7f-high), ascii.EachByte*uint64(hole)
 	return c
 }
 
@@ -48,14 +44,14 @@ func newClass(set runeSet) *class {
 // Only the lowest such bit is reliable.
 func (c *class) strangers(word uint64) uint64 {
 	holes := word ^ c.hole
-	return (word | ^(word + c.lowGap) | (word + c.highGap) | (holes-lowBits)&^holes) & highBits
+	return (word | ^(word + c.lowGap) | (word + c.highGap) | (holes-ascii.EachByte)&^holes) & ascii.HighBits
 }
 
 // span returns where the run of members that starts at pos ends.
 func (c *class) span(s string, pos int) int {
 	for {
 		for pos+8 <= len(s) {
-			if found := c.strangers(load8(s[pos:])); found != 0 {
+			if found := c.strangers(ascii.Word(s[pos:])); found != 0 {
 				pos += bits.TrailingZeros64(found) / 8
 				break
 			}
@@ -63,7 +59,7 @@ func (c *class) span(s string, pos int) int {
 		}
 		if left := len(s) - pos; left < 8 && len(s) >= 8 {
 			// The zero bytes that the shift brings in stop the run at the end of s.
-			word := load8(s[len(s)-8:]) >> (8 * (8 - left))
+			word := ascii.Word(s[len(s)-8:]) >> (8 * (8 - left))
 			pos += min(bits.TrailingZeros64(c.strangers(word))/8, left)
 		}
 		for pos < len(s) && c.ascii[s[pos]] {
@@ -98,8 +94,6 @@ func (c *class) width(s string, pos int) int {
 	}
 	return 0
 }
-
-func load8(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
 func widthAt(s string, pos int) int {
 	_, width := utf8.DecodeRuneInString(s[pos:])

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"pigpipe/lib/ascii"
 )
 
 // Split appends the pieces of s between matches, as Java's String.split does. A positive limit
@@ -64,7 +66,7 @@ func (m *Matcher) expand(dst []byte, rest string) ([]byte, error) {
 
 // referredGroup reads what follows a $ in a replacement.
 func (re *Regexp) referredGroup(text string) (group int, rest string, err error) {
-	if text != "" && isDigit(text[0]) {
+	if text != "" && ascii.IsDigit(text[0]) {
 		if group, rest = groupNumber(text, len(re.names)); group > len(re.names) {
 			err = fmt.Errorf("there is no group %d", group)
 		}

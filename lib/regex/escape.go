@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"pigpipe/lib/ascii"
 )
 
 // escape translates what follows a backslash outside a class.
@@ -37,7 +39,7 @@ func (t *translator) escape() error {
 			return fmt.Errorf("no group is named %s", name)
 		}
 		t.backreference(slices.Index(t.names, name) + 1)
-	case t.rest != "" && isDigit(t.rest[0]) && t.rest[0] != '0':
+	case t.rest != "" && ascii.IsDigit(t.rest[0]) && t.rest[0] != '0':
 		var group int
 		group, t.rest = groupNumber(t.rest, len(t.names))
 		t.references = append(t.references, group)
@@ -56,7 +58,7 @@ func (t *translator) escape() error {
 // groupNumber reads one digit, and more for as long as they name one of the groups.
 func groupNumber(text string, groups int) (group int, rest string) {
 	group, rest = int(text[0]-'0'), text[1:]
-	for rest != "" && isDigit(rest[0]) && group*10+int(rest[0]-'0') <= groups {
+	for rest != "" && ascii.IsDigit(rest[0]) && group*10+int(rest[0]-'0') <= groups {
 		group, rest = group*10+int(rest[0]-'0'), rest[1:]
 	}
 	return group, rest

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"pigpipe/lib/ascii"
 )
 
 // translation is a Java pattern in the two syntaxes that libraries read. Flags are
@@ -314,7 +316,7 @@ func (t *translator) openGroup() (bool, error) {
 
 func (t *translator) groupName() (string, error) {
 	name, rest, closed := strings.Cut(t.rest, ">")
-	if !closed || name == "" || isDigit(name[0]) || strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) {
+	if !closed || name == "" || ascii.IsDigit(name[0]) || strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) {
 		return "", errors.New("a group's name must be letters, digits and _, between < and >")
 	}
 	t.rest = rest
@@ -342,5 +344,3 @@ func (t *translator) setFlags() (opened bool, err error) {
 	}
 	return false, errors.New("a ( is never closed")
 }
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }

@@ -3,12 +3,11 @@ package scan
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"pigpipe/lib/ascii"
 )
 
-const (
-	ones    = 0x0101010101010101
-	lowBits = 0x7f7f7f7f7f7f7f7f
-)
+const lowBits = 0x7f * ascii.EachByte
 
 // differs sets the top bit of each byte of word that is not the byte repeated in pattern.
 func differs(word, pattern uint64) uint64 {
@@ -20,9 +19,9 @@ func differs(word, pattern uint64) uint64 {
 func clearTops(word uint64) uint64 { return ^(word | lowBits) * 0x02040810204081 >> 56 }
 
 func classifyPortable(data []byte, classes *Classes, first, second []uint64) bool {
-	f0, f1 := uint64(classes.First[0])*ones, uint64(classes.First[1])*ones
-	s0, s1 := uint64(classes.Second[0])*ones, uint64(classes.Second[1])*ones
-	w0, w1 := uint64(classes.Watched[0])*ones, uint64(classes.Watched[1])*ones
+	f0, f1 := uint64(classes.First[0])*ascii.EachByte, uint64(classes.First[1])*ascii.EachByte
+	s0, s1 := uint64(classes.Second[0])*ascii.EachByte, uint64(classes.Second[1])*ascii.EachByte
+	w0, w1 := uint64(classes.Watched[0])*ascii.EachByte, uint64(classes.Watched[1])*ascii.EachByte
 	unwatched := ^uint64(0)
 	for i := range len(data) / chunk {
 		bytes := (*[chunk]byte)(data[i*chunk:])

@@ -3,6 +3,8 @@ package schema
 import (
 	"strconv"
 	"strings"
+
+	"pigpipe/lib/ascii"
 )
 
 // String spells the schema as DESCRIBE does.
@@ -95,8 +97,7 @@ func QuoteName(name string) string {
 func isIdentifier(word string) bool {
 	for i := range len(word) {
 		c := word[i]
-		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
-		if !letter && (i == 0 || c != '_' && (c < '0' || c > '9')) {
+		if !ascii.IsLetter(c) && (i == 0 || c != '_' && !ascii.IsDigit(c)) {
 			return false
 		}
 	}

@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"pigpipe/lib/ascii"
+)
 
 // gruntName returns the Grunt command that starts at t, if any, and where its name ends.
 func gruntName(text string, t token) (name string, end int) {
@@ -37,10 +41,10 @@ func readGrunt(start Pos, name string, offset int) *Grunt {
 		case strings.HasPrefix(rest, ";"):
 			g.End = at + 1
 			return g
-		case lineSize(rest) == 0 || startsComment(rest, name):
+		case ascii.LineSize(rest) == 0 || startsComment(rest, name):
 			return g
 		}
-		arg, size := gruntWord(rest[:lineSize(rest)])
+		arg, size := gruntWord(rest[:ascii.LineSize(rest)])
 		at += size
 		g.Args = append(g.Args, arg)
 		g.End, g.Rest = at, strings.TrimSpace(text[offset:at])

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"pigpipe/lib/ascii"
 )
 
 type tokenKind uint8
@@ -71,7 +73,7 @@ func skipBlanks(text string, offset int) int {
 		case rest[0] == ' ' || rest[0] >= '\t' && rest[0] <= '\r':
 			offset++
 		case strings.HasPrefix(rest, "--"), offset == 0 && strings.HasPrefix(rest, "#!"):
-			offset += lineSize(rest)
+			offset += ascii.LineSize(rest)
 		case strings.HasPrefix(rest, "/*") && strings.Contains(rest[2:], "*/"):
 			offset += strings.Index(rest[2:], "*/") + len("/**/")
 		case offset == 0 && strings.HasPrefix(rest, byteOrderMark):
@@ -81,13 +83,6 @@ func skipBlanks(text string, offset int) int {
 		}
 	}
 	return offset
-}
-
-func lineSize(s string) int {
-	if i := strings.IndexAny(s, "\r\n"); i >= 0 {
-		return i
-	}
-	return len(s)
 }
 
 func identifierSize(s string) int {
@@ -110,7 +105,7 @@ func wordSize(s string) int {
 
 func digitsSize(s string) int {
 	size := 0
-	for size < len(s) && s[size] >= '0' && s[size] <= '9' {
+	for size < len(s) && ascii.IsDigit(s[size]) {
 		size++
 	}
 	return size

@@ -5,6 +5,7 @@ package jsonl
 import (
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/value"
 )
 
@@ -125,7 +126,7 @@ func numberEnd(text string, at int) int {
 
 func digitsEnd(text string, start int) int {
 	at := start
-	for uint(at) < uint(len(text)) && text[at]-'0' <= 9 {
+	for uint(at) < uint(len(text)) && ascii.IsDigit(text[at]) {
 		at++
 	}
 	if at == start {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/value"
 )
 
@@ -18,11 +19,10 @@ func StringEnd(text string) int {
 
 // stringEnd returns the offset after the quote that closes a string whose contents start at the given offset.
 func stringEnd(text string, at int) (end int, escaped bool) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	const ones, highs = ascii.EachByte, ascii.HighBits
 	for at < len(text) {
 		if s := text[at:]; len(s) >= 8 {
-			word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-				uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+			word := ascii.Word(s)
 			found := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs
 			if found == 0 {
 				at += 8

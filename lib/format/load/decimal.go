@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/column"
 	"pigpipe/lib/format/csv"
 	"pigpipe/lib/number"
@@ -96,24 +97,15 @@ func isCommaNumber(text string) bool {
 		text = text[1:]
 	}
 	whole, fraction, hasFraction := strings.Cut(text, ",")
-	if hasFraction && !isDigits(fraction) || !hasFraction && strings.Count(whole, ".") >= mostGroups {
+	if hasFraction && !ascii.IsDigits(fraction) || !hasFraction && strings.Count(whole, ".") >= mostGroups {
 		return false
 	}
-	for len(whole) > 4 && whole[len(whole)-4] == '.' && isDigits(whole[len(whole)-3:]) {
+	for len(whole) > 4 && whole[len(whole)-4] == '.' && ascii.IsDigits(whole[len(whole)-3:]) {
 		if whole = whole[:len(whole)-4]; !strings.Contains(whole, ".") {
-			return len(whole) <= 3 && isDigits(whole) && whole[0] != '0'
+			return len(whole) <= 3 && ascii.IsDigits(whole) && whole[0] != '0'
 		}
 	}
-	return isDigits(whole)
-}
-
-func isDigits(text string) bool {
-	for i := range len(text) {
-		if text[i]-'0' > 9 {
-			return false
-		}
-	}
-	return text != ""
+	return ascii.IsDigits(whole)
 }
 
 // withDecimalPoints returns the mending that respells the numbers in the given columns.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/column"
 	"pigpipe/lib/format/jsonl"
 	"pigpipe/lib/schema"
@@ -29,7 +30,7 @@ func follow(scratch []jsonl.Member, a *value.Arena, spelled string, steps []stri
 			return "", scratch
 		}
 		at := indexOfKey(scratch, step)
-		if spelled[0] == '[' && isDigits(step) {
+		if spelled[0] == '[' && ascii.IsDigits(step) {
 			at, _ = strconv.Atoi(step)
 		}
 		if at < 0 || at >= len(scratch) {

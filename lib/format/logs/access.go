@@ -4,6 +4,7 @@ package logs
 import (
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/format/jsonl"
 	"pigpipe/lib/value"
 )
@@ -92,16 +93,7 @@ func quoted(a *value.Arena, text string) (inside, rest string, ok bool) {
 	return value.View(out), rest, true
 }
 
-func isCount(text string) bool { return text == "-" || isDigits(text) }
-
-func isDigits(text string) bool {
-	for i := range len(text) {
-		if text[i]-'0' > 9 {
-			return false
-		}
-	}
-	return text != ""
-}
+func isCount(text string) bool { return text == "-" || ascii.IsDigits(text) }
 
 // nilValue empties the dash that logs write for a missing value.
 func nilValue(text string) string {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/format/jsonl"
 	"pigpipe/lib/value"
 )
@@ -52,7 +53,7 @@ func stamp(line string) (time, rest string) {
 	}
 	day, rest := word(strings.TrimPrefix(rest, " "))
 	clock, rest := word(rest)
-	if len(time) != len("Jan") || !isDigits(day) || len(clock) < 8 || clock[2] != ':' {
+	if len(time) != len("Jan") || !ascii.IsDigits(day) || len(clock) < 8 || clock[2] != ':' {
 		return "", ""
 	}
 	return strings.TrimSuffix(line[:len(line)-len(rest)], " "), rest
