@@ -31,7 +31,7 @@ func limit(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	left, err := call.RowCount(text)
+	wanted, err := call.RowCount(text)
 	if err != nil {
 		return err
 	}
@@ -50,29 +50,23 @@ func limit(call *command.Call) error {
 		}
 	}
 	out, err := call.OutputOf(in)
-	if err != nil || left == 0 {
+	if err != nil || wanted == 0 {
 		return err
 	}
+	var rows stream.RowCounter
 	return in.Each(func(w *stream.Worker, b *column.Batch) error {
 		if giving != nil {
-			rows, err := giving.Sources(w.Context, b)
-			if err != nil || len(rows) == 0 {
+			kept, err := giving.Sources(w.Context, b)
+			if err != nil || len(kept) == 0 {
 				return err
 			}
-			b = b.Filter(w.Context, rows)
+			b = b.Filter(w.Context, kept)
 		}
-		var taken int64
-		var last bool
-		err := w.InOrder(func() error {
-			taken = min(left, int64(b.N))
-			left -= taken
-			last = left == 0
-			return nil
-		})
+		first, err := rows.Take(w, b.N)
 		if err == nil {
-			err = out.Write(w, b.Slice(w.Context, 0, int(taken)))
+			err = out.Write(w, b.Slice(w.Context, 0, int(min(max(wanted-first, 0), int64(b.N)))))
 		}
-		if err == nil && last {
+		if err == nil && first+int64(b.N) >= wanted {
 			return stream.ErrEnough
 		}
 		return err

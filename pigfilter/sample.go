@@ -53,19 +53,15 @@ func sample(call *command.Call) error {
 		seed = scramble(uint64(call.Int64("seed")))
 	}
 	// A row's fate depends only on the seed and its number, not on how the input is cut into blocks.
-	next := seed
+	var rows stream.RowCounter
 	return in.Each(func(w *stream.Worker, b *column.Batch) error {
-		var first uint64
-		err := w.InOrder(func() error {
-			first, next = next, next+uint64(b.N)
-			return nil
-		})
+		first, err := rows.Take(w, b.N)
 		if err != nil {
 			return err
 		}
 		kept := w.Rows(b.N)[:0]
 		for row := range b.N {
-			if float64(scramble(first+uint64(row))>>11)/(1<<53) < fraction {
+			if float64(scramble(seed+uint64(first)+uint64(row))>>11)/(1<<53) < fraction {
 				kept = append(kept, int32(row))
 			}
 		}

@@ -163,13 +163,7 @@ func (r *conditionRouter) route(ctx *column.Context, b *column.Batch) []portion 
 	if r.otherwise == "" {
 		return portions
 	}
-	rest := ctx.Rows(b.N)[:0]
-	for row := range b.N {
-		if !taken[row] {
-			rest = append(rest, int32(row))
-		}
-	}
-	return append(portions, portion{r.otherwise, rest})
+	return append(portions, portion{r.otherwise, column.RowsWhere(ctx, taken, false)})
 }
 
 type keyRouter struct {

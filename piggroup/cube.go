@@ -63,7 +63,7 @@ func runCube(c *command.Call) error {
 		}
 	}
 	rows := in.Named("cube")
-	rows.Schema = schema.Cubed(fieldsOf(cube.dimensions), cube.sources, in.Schema)
+	rows.Schema = schema.Cubed(expr.Fields(cube.dimensions), cube.sources, in.Schema)
 	each := func(visit keyedFunc) error {
 		return in.Each(func(w *stream.Worker, b *column.Batch) error { return cube.repeat(w, b, visit) })
 	}

@@ -81,7 +81,7 @@ func runDistinct(c *command.Call) (err error) {
 func (d *distinct) compareBy(keys []*expr.Expr) {
 	d.identity = func(ctx *column.Context, b *column.Batch) []string { return hash.Keys(ctx, d.types, d.columns(ctx, b)) }
 	if len(keys) > 0 {
-		d.types = typesOf(fieldsOf(keys))
+		d.types = expr.Fields(keys).Types()
 		d.columns = func(ctx *column.Context, b *column.Batch) []*column.Column { return expr.EvalAll(ctx, keys, b) }
 		return
 	}

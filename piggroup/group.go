@@ -79,11 +79,8 @@ func runGroup(c *command.Call) (err error) {
 // planGrouping checks the steps after a grouping and starts the output. keys are the first input's, and none mean ALL.
 // The function that it returns reads the sources and writes their groups.
 func planGrouping(c *command.Call, keys []*expr.Expr, inputs []schema.Input, sources []source) (func() error, error) {
-	fields := fieldsOf(keys)
+	fields := expr.Fields(keys)
 	grouped := schema.Grouped(fields, inputs...)
-	if len(keys) == 0 {
-		grouped[0].Type = schema.Of(schema.Chararray)
-	}
 	split, err := c.Env.SplitGroup(c.After(), grouped, keys)
 	if err != nil {
 		return nil, err
@@ -100,14 +97,6 @@ func planGrouping(c *command.Call, keys []*expr.Expr, inputs []schema.Input, sou
 	}
 	out, err := c.OutputAfter(split.Rest)
 	return func() error { return g.run(out.Write) }, err
-}
-
-func fieldsOf(keys []*expr.Expr) schema.Schema {
-	fields := make(schema.Schema, len(keys))
-	for i, key := range keys {
-		fields[i] = key.Field
-	}
-	return fields
 }
 
 func keyedBy(in *command.Input, keys []*expr.Expr) func(keyedFunc) error {

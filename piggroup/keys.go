@@ -21,19 +21,11 @@ type groupKeys struct {
 }
 
 func newGroupKeys(fields schema.Schema, nullsLast, apart bool) *groupKeys {
-	k := &groupKeys{types: typesOf(fields), apart: apart && len(fields) > 0}
+	k := &groupKeys{types: fields.Types(), apart: apart && len(fields) > 0}
 	if k.encoder = ascending(k.types, nullsLast); !k.encoder.Lossless() {
 		k.kept = len(k.types)
 	}
 	return k
-}
-
-func typesOf(fields schema.Schema) []schema.Type {
-	types := make([]schema.Type, len(fields))
-	for i, f := range fields {
-		types[i] = f.Type
-	}
-	return types
 }
 
 func ascending(types []schema.Type, nullsLast bool) *key.Encoder {
@@ -99,7 +91,7 @@ func rowTypes(s schema.Schema) []schema.Type {
 	if !s.Known() {
 		return []schema.Type{schema.Of(schema.Tuple)}
 	}
-	return typesOf(s)
+	return s.Types()
 }
 
 func rowColumns(ctx *column.Context, b *column.Batch, s schema.Schema) []*column.Column {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/expr"
 	"pigpipe/lib/key"
 	"pigpipe/lib/stream"
 	"pigpipe/lib/value"
@@ -82,7 +83,7 @@ func (j *join) readAhead(side int) *cursor {
 	s := j.sides[side]
 	s.input.Pool = j.call.NewPool((len(j.call.Pool.Workers)+1)/2, nil)
 	var parts []key.Part
-	for _, t := range s.keyTypes() {
+	for _, t := range expr.Fields(s.keys).Types() {
 		parts = append(parts, key.Part{Type: t})
 	}
 	encoder := key.New(parts...)

@@ -51,16 +51,8 @@ func (s *side) evalKeys(ctx *column.Context, b *column.Batch) keyed {
 	return k
 }
 
-func (s *side) keyTypes() []schema.Type {
-	types := make([]schema.Type, len(s.keys))
-	for i, key := range s.keys {
-		types[i] = key.Field.Type
-	}
-	return types
-}
-
 func (s *side) hashKeys(ctx *column.Context, k keyed) []string {
-	return hash.Keys(ctx, s.keyTypes(), k.columns)
+	return hash.Keys(ctx, expr.Fields(s.keys).Types(), k.columns)
 }
 
 // fixWidth gives a side without a schema the width of its widest row, so that the fields after it stay in line.

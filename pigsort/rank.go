@@ -84,13 +84,9 @@ func meansFile(operand string) bool {
 }
 
 func numberRows(in *command.Input, out *rankWriter) error {
-	var rows int64
+	var rows stream.RowCounter
 	return in.Each(func(w *stream.Worker, b *column.Batch) error {
-		var before int64
-		err := w.InOrder(func() error {
-			before, rows = rows, rows+int64(b.N)
-			return nil
-		})
+		before, err := rows.Take(w, b.N)
 		if err != nil {
 			return err
 		}

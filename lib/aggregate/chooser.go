@@ -105,7 +105,7 @@ func roughPlaces(ctx *column.Context, declared schema.Kind, c *column.Column) []
 	places := column.Words[uint64](ctx, c.N)
 	if wholes := c.KnownWholes(); wholes != nil {
 		for i, n := range wholes {
-			places[i] = floatPlace(float64(n))
+			places[i] = number.FloatPlace(float64(n))
 		}
 		return places
 	}
@@ -135,16 +135,16 @@ func autoPlace(v value.Value) uint64 {
 	case v.Kind.IsText():
 		return autoTextPlace(v.Str())
 	case v.Kind == schema.Long:
-		return floatPlace(float64(v.Int64()))
+		return number.FloatPlace(float64(v.Int64()))
 	case v.Kind == schema.Real:
-		return floatPlace(v.Float64() + 0)
+		return number.FloatPlace(v.Float64() + 0)
 	}
 	return math.MaxUint64
 }
 
 func autoTextPlace(text string) uint64 {
 	if _, f, class := number.ParseAuto(text); class != number.None {
-		return floatPlace(f + 0) // adding 0 turns -0 into 0
+		return number.FloatPlace(f + 0) // adding 0 turns -0 into 0
 	}
 	return firstTextPlace | textPlace(text)>>16
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -18,16 +19,6 @@ const (
 
 	signBit = 1 << 63
 )
-
-// floatPlace maps doubles to whole numbers in the same order.
-func floatPlace(f float64) uint64 {
-	bits := math.Float64bits(f)
-	return bits ^ (uint64(int64(bits)>>63) | signBit)
-}
-
-func floatAt(place uint64) float64 {
-	return math.Float64frombits(place ^ (uint64(int64(^place)>>63) | signBit))
-}
 
 // extreme is MIN and MAX of the types that fit in a word.
 type extreme struct {
@@ -57,7 +48,7 @@ func (e *extreme) Add(_ *column.Context, rows Rows) {
 		case math.IsNaN(f):
 			best[rows.Groups[i]].offer(math.MaxUint64) // as in Java, it wins at both ends
 		default:
-			best[rows.Groups[i]].offer(floatPlace(f) ^ wanted)
+			best[rows.Groups[i]].offer(number.FloatPlace(f) ^ wanted)
 		}
 	}
 }
@@ -78,7 +69,7 @@ func (e *extreme) Results(ctx *column.Context, start, end int) *column.Column {
 		case e.kind <= schema.Long:
 			return value.Whole(e.kind, int64(place^signBit))
 		default:
-			return value.Fraction(e.kind, floatAt(place))
+			return value.Fraction(e.kind, number.FloatAt(place))
 		}
 	})
 }

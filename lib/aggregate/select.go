@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/spill"
 	"pigpipe/lib/value"
 )
@@ -21,12 +22,12 @@ const noRemainder = 1 << 10
 
 func sampleOf(v value.Value) sample {
 	n := precise{high: v.Float64()}
-	if !isFraction(v) {
+	if !v.Kind.IsFraction() {
 		n = preciseWhole(v.Int64())
 	} else if math.IsNaN(n.high) {
 		n.high = math.NaN() // of either sign, it sorts last
 	}
-	return sampleAt(floatPlace(n.high), uint16(n.low+noRemainder))
+	return sampleAt(number.FloatPlace(n.high), uint16(n.low+noRemainder))
 }
 
 func sampleAt(place uint64, remainder uint16) (s sample) {
@@ -38,7 +39,7 @@ func sampleAt(place uint64, remainder uint16) (s sample) {
 func (s *sample) place() uint64     { return binary.LittleEndian.Uint64(s[:]) }
 func (s *sample) remainder() uint16 { return binary.LittleEndian.Uint16(s[8:]) }
 func (s *sample) number() precise {
-	return precise{floatAt(s.place()), float64(s.remainder()) - noRemainder}
+	return precise{number.FloatAt(s.place()), float64(s.remainder()) - noRemainder}
 }
 
 func compareSamples(a, b sample) int {
@@ -149,7 +150,7 @@ func partWithRank(counts []int64, rank int) (part, below int) {
 
 // sampleIn returns the sample at a rank within r, which holds few samples or only one place.
 func (s sampleSet) sampleIn(ctx *column.Context, r placeRange, rank int) sample {
-	if r.least == r.most && math.Abs(floatAt(r.least)) < 1<<53 {
+	if r.least == r.most && math.Abs(number.FloatAt(r.least)) < 1<<53 {
 		return sampleAt(r.least, noRemainder)
 	}
 	var few []sample

@@ -40,7 +40,7 @@ func (s *spread) Add(ctx *column.Context, rows Rows) {
 			continue
 		}
 		x := precise{high: float64(v.Int64())}
-		if isFraction(v) {
+		if v.Kind.IsFraction() {
 			x.high = v.Float64()
 		}
 		s.of[group].merge(moments{x, x.times(x), 1, x.high, x.high})

@@ -60,10 +60,6 @@ func numbers(ctx *column.Context, arg *column.Column) *column.Column {
 	return arg
 }
 
-func isFraction(v value.Value) bool {
-	return v.Kind == schema.Real || v.Kind == schema.Double || v.Kind == schema.Float
-}
-
 // fraction returns f as a result of the given kind, which is Auto or Double.
 func fraction(result schema.Kind, f float64) value.Value {
 	if result == schema.Auto {

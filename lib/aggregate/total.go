@@ -53,7 +53,7 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 	}
 	for i, group := range rows.Groups {
 		switch v := arg.Value(i); {
-		case isFraction(v):
+		case v.Kind.IsFraction():
 			t.of[group].count++
 			extra := t.extra(group)
 			extra.fractions, extra.anyFraction = extra.fractions.plus(precise{high: v.Float64()}), true

@@ -47,7 +47,7 @@ func (b *Batch) Select(ctx *Context, rows []int32) *Batch {
 	if rows == nil {
 		return b
 	}
-	return &Batch{N: len(rows), source: b.source, rows: compose(ctx, b.rows, rows), parent: b, picked: rows}
+	return &Batch{N: len(rows), source: b.source, rows: Compose(ctx, b.rows, rows), parent: b, picked: rows}
 }
 
 // Filter is Select for rows that ascend without repeats, where keeping all of them is free.
@@ -61,15 +61,6 @@ func (b *Batch) Filter(ctx *Context, rows []int32) *Batch {
 // Slice returns the rows from start up to end.
 func (b *Batch) Slice(ctx *Context, start, end int) *Batch {
 	return b.Filter(ctx, ctx.AllRows(end)[start:])
-}
-
-func compose(ctx *Context, outer, inner []int32) []int32 {
-	if outer == nil {
-		return inner
-	}
-	rows := ctx.Rows(len(inner))
-	gather(rows, outer, inner)
-	return rows
 }
 
 // Column returns field i.
@@ -100,7 +91,7 @@ func (b *Batch) inherited(ctx *Context, i int) *Column {
 	}
 	rows := b.picked
 	for between := b.parent; between != owner; between = between.parent {
-		rows = compose(ctx, between.picked, rows)
+		rows = Compose(ctx, between.picked, rows)
 	}
 	return owner.columns[i].Gather(ctx, rows)
 }

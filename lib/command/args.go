@@ -9,14 +9,16 @@ import (
 	"pigpipe/lib/schema"
 )
 
-// RunApp runs app on the arguments that follow the command's name.
+// RunApp runs app on the arguments that follow the command's name. Help, the version and all messages are left to the caller.
 func RunApp(app *cli.App, args []string) error {
 	flags := named(app.Flags)
 	args, err := optionsFirst(args, flags)
 	if err != nil {
 		return err
 	}
-	app.Flags = nil
+	cli.HelpFlag = nil // or the package would print its own page for a flag of that name
+	app.HideHelp, app.HideVersion, app.DisableSliceFlagSeparator = true, true, true
+	app.Flags, app.ExitErrHandler = nil, func(*cli.Context, error) {}
 	for _, flag := range flags {
 		if list, ok := flag.Flag.(*cli.StringSliceFlag); ok {
 			app.Flags = append(app.Flags, namedList{list, flag.names})

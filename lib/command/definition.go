@@ -120,7 +120,8 @@ func Status(err error) int {
 }
 
 func (d *Definition) run(call *Call, args []string) error {
-	app := d.App()
+	app := d.app()
+	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return UsageError{err} }
 	app.Action = func(context *cli.Context) error {
 		switch {
 		case context.Bool("help"):
@@ -138,20 +139,13 @@ func (d *Definition) run(call *Call, args []string) error {
 	return RunApp(app, args)
 }
 
-// App returns the command as the cli package knows it, with its own options and the common ones.
-func (d *Definition) App() *cli.App {
+// app returns the command as the cli package knows it, with its own options and the common ones.
+func (d *Definition) app() *cli.App {
 	flags, own := slices.Clone(d.Flags), named(d.Flags)
 	for _, common := range slices.Concat(CommonFlags(), DriverFlags()) {
 		if findFlag(own, common.Names()[0]) == nil {
 			flags = append(flags, common)
 		}
 	}
-	// The package would print its own help for a flag of this name.
-	cli.HelpFlag = nil
-	return &cli.App{
-		Name: d.Name, Usage: d.Summary, ArgsUsage: d.Usage, Description: d.Description, Flags: flags,
-		HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
-		OnUsageError:   func(_ *cli.Context, err error, _ bool) error { return UsageError{err} },
-		ExitErrHandler: func(*cli.Context, error) {},
-	}
+	return &cli.App{Name: d.Name, Flags: flags}
 }

@@ -48,16 +48,11 @@ func Definition() *command.Definition {
 
 func newApp() *cli.App {
 	o := &options{}
-	cli.HelpFlag = nil // or the package would print its own page
 	return &cli.App{
-		Name:                      "pig",
-		Flags:                     o.flags(),
-		HideHelp:                  true,
-		DisableSliceFlagSeparator: true,
-		HideVersion:               true,
-		Action:                    func(c *cli.Context) error { return o.run(c.Args().Slice()) },
-		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w; see pig --help", err) },
-		ExitErrHandler:            func(*cli.Context, error) {},
+		Name:         "pig",
+		Flags:        o.flags(),
+		Action:       func(c *cli.Context) error { return o.run(c.Args().Slice()) },
+		OnUsageError: func(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w; see pig --help", err) },
 	}
 }
 

@@ -181,6 +181,6 @@ func withNulls(ctx *column.Context, kind schema.Kind, c *column.Column, nulls []
 	if nulls == nil {
 		return c
 	}
-	rows := rowsWhere(ctx, nulls, false)
+	rows := column.RowsWhere(ctx, nulls, false)
 	return column.Scatter(ctx, kind, c.N, column.Part{Rows: rows, Column: c.Gather(ctx, rows)})
 }

@@ -60,9 +60,9 @@ func (c *checker) choose(at syntax.Node, conditions, branches []*term) *term {
 		rows, rest := ctx.AllRows(f.N), f
 		for i, condition := range conditions {
 			v := condition.decide(ctx, rest)
-			taken := compose(ctx, rows, v.yes)
+			taken := column.Compose(ctx, rows, v.yes)
 			parts = append(parts, column.Part{Rows: taken, Column: branches[i].evalOn(ctx, f, taken)})
-			rows = compose(ctx, rows, v.no(ctx, len(rows)))
+			rows = column.Compose(ctx, rows, v.no(ctx, len(rows)))
 			if i+1 < len(conditions) {
 				rest = f.keep(ctx, rows)
 			}

@@ -213,7 +213,7 @@ func (s *segment) column(ctx *column.Context, i int, rows []int32) *column.Colum
 	if s.rows == nil {
 		c = s.batch.Select(ctx, rows).Column(ctx, s.first+i)
 	} else {
-		c = s.batch.Column(ctx, s.first+i).Gather(ctx, compose(ctx, s.rows, rows))
+		c = s.batch.Column(ctx, s.first+i).Gather(ctx, column.Compose(ctx, s.rows, rows))
 	}
 	if s.casts != nil && s.casts[i] != nil {
 		return convert(ctx, c, *s.casts[i])

@@ -137,6 +137,15 @@ func (x *Expr) Eval(ctx *column.Context, b *column.Batch) *column.Column {
 	return x.term.eval(ctx, x.scope.frame(ctx, b, nil, nil))
 }
 
+// Fields returns the name and type of each expression.
+func Fields(xs []*Expr) schema.Schema {
+	fields := make(schema.Schema, len(xs))
+	for i, x := range xs {
+		fields[i] = x.Field
+	}
+	return fields
+}
+
 // EvalAll computes several expressions for each row.
 func EvalAll(ctx *column.Context, xs []*Expr, b *column.Batch) []*column.Column {
 	columns := make([]*column.Column, len(xs))

@@ -46,7 +46,7 @@ func (f *frame) pick(ctx *column.Context, rows []int32) *frame {
 		picked.shared = f.shared.Select(ctx, rows)
 	}
 	if f.outer != nil {
-		picked.owners = compose(ctx, f.owners, rows)
+		picked.owners = column.Compose(ctx, f.owners, rows)
 	}
 	return picked
 }
@@ -57,21 +57,6 @@ func (f *frame) keep(ctx *column.Context, rows []int32) *frame {
 		return f
 	}
 	return f.pick(ctx, rows)
-}
-
-// compose returns outer[inner[i]] for each i, where nil means every row.
-func compose(ctx *column.Context, outer, inner []int32) []int32 {
-	if outer == nil {
-		return inner
-	}
-	if inner == nil {
-		return outer
-	}
-	rows := ctx.Rows(len(inner))
-	for i, row := range inner {
-		rows[i] = outer[row]
-	}
-	return rows
 }
 
 // fieldSet is the fields of a row that something reads.

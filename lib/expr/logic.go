@@ -2,6 +2,7 @@ package expr
 
 import (
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 )
@@ -21,7 +22,7 @@ func verdictOf(yes []int32, nulls []bool) verdict {
 	n := 0
 	for _, row := range yes {
 		yes[n] = row
-		n += bit(!nulls[row])
+		n += number.Bit(!nulls[row])
 	}
 	return verdict{yes[:n], nulls}
 }
@@ -38,7 +39,7 @@ func (v verdict) notFalse(ctx *column.Context, n int) []bool {
 
 // no returns the rows that are false.
 func (v verdict) no(ctx *column.Context, n int) []int32 {
-	return rowsWhere(ctx, v.notFalse(ctx, n), false)
+	return column.RowsWhere(ctx, v.notFalse(ctx, n), false)
 }
 
 // predicate returns the boolean term whose values test finds.
@@ -111,7 +112,7 @@ func (c *checker) and(terms []*term) *term {
 			v := terms[i].decide(ctx, f.keep(ctx, rows))
 			alive := v.yes
 			if v.nulls != nil {
-				alive, anyUnknown = rowsWhere(ctx, v.notFalse(ctx, len(rows)), true), true
+				alive, anyUnknown = column.RowsWhere(ctx, v.notFalse(ctx, len(rows)), true), true
 				for at, null := range v.nulls {
 					unknown[rows[at]] = unknown[rows[at]] || null
 				}
@@ -139,6 +140,6 @@ const shortChain = 8
 func (s *scope) isNull(x *syntax.IsNull) *term {
 	t := s.value(x.X)
 	return s.fold(predicate(func(ctx *column.Context, f *frame) verdict {
-		return verdict{yes: rowsWhere(ctx, nullsOf(ctx, t.eval(ctx, f)), true)}
+		return verdict{yes: column.RowsWhere(ctx, nullsOf(ctx, t.eval(ctx, f)), true)}
 	}), t)
 }

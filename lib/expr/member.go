@@ -106,5 +106,5 @@ func (s *set) find(ctx *column.Context, c *column.Column) []int32 {
 			_, found[i] = slices.BinarySearchFunc(s.others, c.Value(i), s.compare)
 		}
 	}
-	return rowsWhere(ctx, found, true)
+	return column.RowsWhere(ctx, found, true)
 }

@@ -147,7 +147,7 @@ func (s *scope) afterStep(r *relation, st step, fields schema.Schema, volatile b
 			in := r.items(ctx, f)
 			out := items{Batch: column.FromColumns(0), owners: ctx.Rows(0), nulls: in.nulls, boxed: in.boxed && keepsItems}
 			for b, from := range st.run(ctx, inner.frame(ctx, in.Batch, f, in.owners), math.MaxInt32) {
-				out.Batch, out.owners = b, compose(ctx, in.owners, from)
+				out.Batch, out.owners = b, column.Compose(ctx, in.owners, from)
 			}
 			if out.N == 0 {
 				out.Batch = column.FromTuples(nil, fields, s.untyped)

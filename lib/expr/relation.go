@@ -2,6 +2,7 @@ package expr
 
 import (
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 	"pigpipe/lib/value"
@@ -38,7 +39,7 @@ type items struct {
 
 // pick returns the given items, whose owners must still ascend.
 func (in items) pick(ctx *column.Context, rows []int32) items {
-	in.Batch, in.owners = in.Select(ctx, rows), compose(ctx, in.owners, rows)
+	in.Batch, in.owners = in.Select(ctx, rows), column.Compose(ctx, in.owners, rows)
 	return in
 }
 
@@ -117,7 +118,7 @@ func (s *scope) shareBag(t *term, volatile bool) *term {
 	whole := *t
 	whole.bag = nil
 	kept := s.relationOf(nil, s.share(&whole, volatile))
-	readers := bit(volatile)
+	readers := number.Bit(volatile)
 	if volatile {
 		r.demand(everyField())
 	}

@@ -6,16 +6,9 @@ import (
 	"slices"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 )
-
-// bit is 1 for true. The compiler makes no branch of it, so loops that count with it run at one speed on any data.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 // nullsOf returns which rows of c are null, or nil if it is known that none are.
 func nullsOf(ctx *column.Context, c *column.Column) []bool {
@@ -44,19 +37,9 @@ func eitherNull(ctx *column.Context, a, b []bool) []bool {
 	}
 	nulls := ctx.Bools(len(a))
 	for i := range nulls {
-		nulls[i] = bit(a[i])|bit(b[i]) != 0
+		nulls[i] = number.Bit(a[i])|number.Bit(b[i]) != 0
 	}
 	return nulls
-}
-
-// rowsWhere returns the rows whose mark is the wanted one.
-func rowsWhere(ctx *column.Context, marks []bool, wanted bool) []int32 {
-	rows, n := ctx.Rows(len(marks)), 0
-	for i, mark := range marks {
-		rows[n] = int32(i)
-		n += bit(mark == wanted)
-	}
-	return rows[:n]
 }
 
 // uniform reports whether all the numbers are the same.
@@ -77,7 +60,7 @@ func partition(ctx *column.Context, labels []int32) iter.Seq2[int, []int32] {
 			rows = append(ctx.Rows(len(rows))[:0], rows...)
 			slices.SortFunc(rows, func(a, b int32) int { return cmp.Or(int(labels[a]-labels[b]), int(a-b)) })
 		}
-		for start, end := range runs(compose(ctx, labels, rows)) {
+		for start, end := range runs(column.Compose(ctx, labels, rows)) {
 			if !yield(int(labels[rows[start]]), rows[start:end]) {
 				return
 			}

@@ -28,18 +28,18 @@ func selectBy[T unboxed](ctx *column.Context, op syntax.Op, xs, ys []T) []int32 
 	case syntax.Less:
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit(x < ys[i])
+			n += number.Bit(x < ys[i])
 		}
 	case syntax.LessEqual:
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit(x <= ys[i])
+			n += number.Bit(x <= ys[i])
 		}
 	default:
 		wanted := op == syntax.Equal
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit((x == ys[i]) == wanted)
+			n += number.Bit((x == ys[i]) == wanted)
 		}
 	}
 	return rows[:n]
@@ -51,28 +51,28 @@ func selectByConstant[T unboxed](ctx *column.Context, op syntax.Op, xs []T, y T)
 	case syntax.Less:
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit(x < y)
+			n += number.Bit(x < y)
 		}
 	case syntax.LessEqual:
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit(x <= y)
+			n += number.Bit(x <= y)
 		}
 	case syntax.Greater:
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit(x > y)
+			n += number.Bit(x > y)
 		}
 	case syntax.GreaterEqual:
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit(x >= y)
+			n += number.Bit(x >= y)
 		}
 	default:
 		wanted := op == syntax.Equal
 		for i, x := range xs {
 			rows[n] = int32(i)
-			n += bit((x == y) == wanted)
+			n += number.Bit((x == y) == wanted)
 		}
 	}
 	return rows[:n]

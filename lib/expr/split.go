@@ -159,11 +159,7 @@ func (sp *splitter) key(name string) *term {
 	if sp == nil {
 		return nil
 	}
-	fields := make(schema.Schema, len(sp.keys))
-	for i, k := range sp.keys {
-		fields[i] = k.Field
-	}
-	i, err := fields.Find(name, true)
+	i, err := Fields(sp.keys).Find(name, true)
 	if err != nil {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 	"pigpipe/lib/value"
@@ -50,7 +51,7 @@ func gather(ctx *column.Context, env *Env, feed *Feed, rows *column.Batch) *colu
 		for _, by := range feed.Order {
 			keys := by.Key.Eval(ctx, batch(a, b))
 			if order := value.Compare(keys.Value(0), keys.Value(1)); order != 0 {
-				return order * (1 - 2*bit(by.Desc))
+				return order * (1 - 2*number.Bit(by.Desc))
 			}
 		}
 		return 0

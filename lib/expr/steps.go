@@ -98,7 +98,7 @@ func runSteps(ctx *column.Context, steps []step, b *column.Batch, from []int32, 
 	for out, made := range steps[0].run(ctx, steps[0].input().frame(ctx, b, nil, nil), pieceRows) {
 		var rows []int32
 		if trace {
-			rows = compose(ctx, from, made)
+			rows = column.Compose(ctx, from, made)
 		}
 		if err := runSteps(ctx, steps[1:], out, rows, trace, emit); err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -149,7 +150,7 @@ func TestSetReportsEachKeyAsFreshOnceOrAlwaysAsUnknown(t *testing.T) {
 		running.Wait()
 		set.Free()
 		for key := range all {
-			if fresh[key]+bit(unknown[key]) != 1 {
+			if fresh[key]+number.Bit(unknown[key]) != 1 {
 				t.Fatalf("%q was fresh %d times, and unknown: %v", key, fresh[key], unknown[key])
 			}
 		}

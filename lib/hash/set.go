@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 )
 
 const (
@@ -95,7 +96,7 @@ func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
 		patient = waiting == before
 	}
 	s.room.Add(int64(-grown))
-	return marked(ctx, isFresh), marked(ctx, isUnknown)
+	return column.RowsWhere(ctx, isFresh, true), column.RowsWhere(ctx, isUnknown, true)
 }
 
 // AddInOrder is Add for batches that must go in one after another. inTurn runs its argument when the batch is due.
@@ -119,7 +120,7 @@ func (s *Set) AddInOrder(ctx *column.Context, h *Hashed, inTurn func(func() erro
 		}
 		s.shards[i].Unlock()
 	}
-	return marked(ctx, isFresh), marked(ctx, isUnknown), nil
+	return column.RowsWhere(ctx, isFresh, true), column.RowsWhere(ctx, isUnknown, true), nil
 }
 
 // mark takes the keys that belong in one shard, which is locked, and returns by how many bytes it grew.
@@ -142,7 +143,7 @@ func (s *shard) markFresh(keys []string, probes []probe, marks []bool) int {
 		for i := range chunk {
 			fresh := ids[i] == next
 			marks[chunk[i].row] = fresh
-			next += uint32(bit(fresh))
+			next += uint32(number.Bit(fresh))
 		}
 	}
 	return s.Bytes() - before
@@ -156,22 +157,6 @@ func (s *shard) markUnknown(keys []string, probes []probe, marks []bool) {
 			marks[chunk[i].row] = places[i] == 0
 		}
 	}
-}
-
-func marked(ctx *column.Context, marks []bool) []int32 {
-	rows, n := ctx.Rows(len(marks)), 0
-	for row, mark := range marks {
-		rows[n] = int32(row)
-		n += bit(mark)
-	}
-	return rows[:n]
-}
-
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // Free forgets every key, and releases the memory.

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"pigpipe/lib/memory"
+	"pigpipe/lib/number"
 )
 
 const (
@@ -77,9 +78,9 @@ func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 	records := t.records
 	for i := range probes {
 		p, at := &probes[i], ids[i]
-		miss := bit(!records.startsLike(at, p))
+		miss := number.Bit(!records.startsLike(at, p))
 		if p.length > headBytes && miss == 0 {
-			miss = bit(!records.endsLike(at, keys[p.row]))
+			miss = number.Bit(!records.endsLike(at, keys[p.row]))
 		}
 		ids[i] = records.tag(at) | uint32(miss)*unnumbered
 	}
@@ -135,7 +136,7 @@ func (t *Table) guess(probes []probe, places []uint32) {
 		for slot := t.home(hash); ; slot = t.nextBucket(slot) {
 			b := t.bucket(slot)
 			// One branch covers both a match and a free slot, because which of them it is cannot be predicted.
-			if places[i] = b.match(hash); places[i]|uint32(bit(b[bucketSlots-1] == 0)) != 0 {
+			if places[i] = b.match(hash); places[i]|uint32(number.Bit(b[bucketSlots-1] == 0)) != 0 {
 				break
 			}
 		}
@@ -176,7 +177,7 @@ func (b *bucket) match(hash uint32) uint32 {
 }
 
 func (b *bucket) used() uint32 {
-	return uint32(bit(b[0] != 0) + bit(b[1] != 0) + bit(b[2] != 0) + bit(b[3] != 0))
+	return uint32(number.Bit(b[0] != 0) + number.Bit(b[1] != 0) + number.Bit(b[2] != 0) + number.Bit(b[3] != 0))
 }
 
 func (t *Table) home(hash uint32) uint32 { return hash >> (t.shift & 31) &^ (bucketSlots - 1) }
@@ -225,7 +226,7 @@ func (t *Table) reserve(keys int) {
 	filled := 0
 	for _, held := range old {
 		old[filled] = held
-		filled += bit(held != 0)
+		filled += number.Bit(held != 0)
 	}
 	for _, held := range old[:filled] {
 		slot := t.home(uint32(held >> 32))

@@ -124,11 +124,10 @@ func appendInt(dst []byte, n int64) []byte {
 }
 
 func appendDouble(dst []byte, f float64) []byte {
-	word := math.Float64bits(f)
 	if math.IsNaN(f) {
-		word = math.Float64bits(math.NaN())
+		f = math.NaN()
 	}
-	return binary.BigEndian.AppendUint64(dst, word^(uint64(int64(word)>>63)|signBit))
+	return binary.BigEndian.AppendUint64(dst, number.FloatPlace(f))
 }
 
 func appendText(dst []byte, tag byte, s string) []byte {

@@ -7,6 +7,7 @@ import (
 
 	"pigpipe/lib/datetime"
 	"pigpipe/lib/decimal"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -134,10 +135,7 @@ func (r *reader) text(a *value.Arena) string {
 	return value.View(text)
 }
 
-func (r *reader) double() float64 {
-	word := r.word(8)
-	return math.Float64frombits(word ^ (uint64(int64(^word)>>63) | signBit))
-}
+func (r *reader) double() float64 { return number.FloatAt(r.word(8)) }
 
 func (r *reader) int(tag byte) int32 {
 	if tag >= tagIntZero {

@@ -2,6 +2,7 @@ package number
 
 import (
 	"cmp"
+	"math"
 	"strings"
 )
 
@@ -52,4 +53,23 @@ func Normalize(s string) (sign int, exponent float64, digits string) {
 		return -1, exponent, digits
 	}
 	return 1, exponent, digits
+}
+
+// FloatPlace maps doubles to whole numbers in the same order, with -0 below 0.
+func FloatPlace(f float64) uint64 {
+	bits := math.Float64bits(f)
+	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
+}
+
+// FloatAt undoes FloatPlace.
+func FloatAt(place uint64) float64 {
+	return math.Float64frombits(place ^ (uint64(int64(^place)>>63) | 1<<63))
+}
+
+// Bit is 1 for true. The compiler makes no branch of it, so loops that count with it run at one speed on any data.
+func Bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

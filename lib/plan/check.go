@@ -80,9 +80,9 @@ func (c checker) commonKeys() (schema.Schema, error) {
 		return nil, err
 	}
 	if len(keys[0]) == 1 {
-		return fieldsOf(keys[0]), c.loneKey(keys[0][0])
+		return expr.Fields(keys[0]), c.loneKey(keys[0][0])
 	}
-	return fieldsOf(keys[0]), nil
+	return expr.Fields(keys[0]), nil
 }
 
 // loneKey refuses what Pig does not take as an operator's only key.
@@ -93,18 +93,8 @@ func (c checker) loneKey(key *expr.Expr) error {
 	return nil
 }
 
-func fieldsOf(keys []*expr.Expr) (fields schema.Schema) {
-	for _, key := range keys {
-		fields = append(fields, key.Field)
-	}
-	return fields
-}
-
 func (c checker) group() error {
 	keys, err := c.commonKeys()
-	if len(keys) == 0 {
-		keys = schema.Schema{{Type: schema.Of(schema.Chararray)}}
-	}
 	c.Schema = schema.Grouped(keys, c.schemaInputs()...)
 	return err
 }
@@ -121,8 +111,8 @@ func (c checker) cube() error {
 			sources[i] = field
 		}
 	}
-	rows := schema.Cubed(fieldsOf(keys), sources, c.input())
-	c.Schema = schema.Grouped(fieldsOf(keys), schema.Input{Alias: "cube", Schema: rows})
+	rows := schema.Cubed(expr.Fields(keys), sources, c.input())
+	c.Schema = schema.Grouped(expr.Fields(keys), schema.Input{Alias: "cube", Schema: rows})
 	return c.distinctNames(rows)
 }
 

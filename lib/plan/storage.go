@@ -11,6 +11,7 @@ import (
 	"pigpipe/lib/format"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
+	"pigpipe/lib/stream"
 	"pigpipe/lib/syntax"
 )
 
@@ -39,7 +40,7 @@ func (l *Load) rereadable() bool {
 	return !slices.ContainsFunc(paths, func(file string) bool {
 		info, err := os.Stat(file)
 		return err == nil && !info.Mode().IsRegular() || strings.HasPrefix(file, "/dev/") ||
-			slices.Contains([]string{".gz", ".bz2", ".bz", ".zst"}, filepath.Ext(file))
+			stream.WithoutCompression(file) != file
 	})
 }
 

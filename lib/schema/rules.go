@@ -16,10 +16,13 @@ type Input struct {
 }
 
 // Grouped returns the schema of GROUP and COGROUP: the key, then a bag for each input.
-// keys are the first input's; several make a tuple.
+// keys are the first input's; several make a tuple, and none is ALL.
 func Grouped(keys Schema, inputs ...Input) Schema {
 	group := TupleOf(keys)
-	if len(keys) == 1 {
+	switch len(keys) {
+	case 0:
+		group = Of(Chararray)
+	case 1:
 		group = keys[0].Type
 	}
 	out := Schema{{"group", group}}

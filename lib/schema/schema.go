@@ -53,6 +53,9 @@ func KindNames() []string { return kindNames[Boolean : Map+1] }
 // IsNumber reports whether k is one of Pig's six numeric types.
 func (k Kind) IsNumber() bool { return k >= Int && k <= BigDecimal }
 
+// IsFraction reports whether values of kind k are floating-point numbers.
+func (k Kind) IsFraction() bool { return k == Float || k == Double || k == Real }
+
 // IsText reports whether values of kind k are strings of bytes.
 func (k Kind) IsText() bool { return k >= Chararray && k <= Auto }
 
@@ -123,6 +126,15 @@ func (s Schema) Names() []string {
 		names[i] = f.Name
 	}
 	return names
+}
+
+// Types returns the type of each field.
+func (s Schema) Types() []Type {
+	types := make([]Type, len(s))
+	for i, f := range s {
+		types[i] = f.Type
+	}
+	return types
 }
 
 // Qualified returns the schema with alias:: before every name.

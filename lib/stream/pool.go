@@ -276,6 +276,18 @@ func (w *Worker) InOrder(step func() error) error {
 	return err
 }
 
+// RowCounter numbers the rows that a pool's tasks meet, from 0, in input order.
+type RowCounter struct{ next int64 }
+
+// Take returns the number of the first of the task's next n rows. It takes the task's turn, as InOrder does.
+func (c *RowCounter) Take(w *Worker, n int) (first int64, err error) {
+	err = w.InOrder(func() error {
+		first, c.next = c.next, c.next+int64(n)
+		return nil
+	})
+	return first, err
+}
+
 func (w *Worker) takeTurn() {
 	r := w.run
 	r.mu.Lock()

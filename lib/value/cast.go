@@ -188,17 +188,13 @@ func parseAutoScalar(s string, to schema.Kind) (Value, bool) {
 	return parseScalar(s, to)
 }
 
-func isFraction(k schema.Kind) bool {
-	return k == schema.Float || k == schema.Double || k == schema.Real
-}
-
 // castNumber converts among numbers, booleans and datetimes.
 func castNumber(v Value, to schema.Kind) (Value, bool) {
 	switch to {
 	case schema.Boolean:
 		return Boolean(isNonzero(v)), true
 	case schema.Int:
-		if isFraction(v.Kind) {
+		if v.Kind.IsFraction() {
 			return Whole(to, number.TruncateInt(v.Float64())), true
 		}
 		return Int(int32(toLong(v))), true
@@ -237,7 +233,7 @@ func isNonzero(v Value) bool {
 
 func toLong(v Value) int64 {
 	switch {
-	case isFraction(v.Kind):
+	case v.Kind.IsFraction():
 		return number.Truncate(v.Float64())
 	case v.Kind == schema.BigInteger:
 		return lowBits(v.BigInt())
@@ -252,9 +248,9 @@ func toFloat(v Value, size int) float64 {
 	case v.Kind == schema.BigInteger || v.Kind == schema.BigDecimal:
 		f, _ := strconv.ParseFloat(string(appendScalar(nil, v)), size) // out of range gives an infinity
 		return f
-	case isFraction(v.Kind) && size == 32:
+	case v.Kind.IsFraction() && size == 32:
 		return float64(float32(v.Float64()))
-	case isFraction(v.Kind):
+	case v.Kind.IsFraction():
 		return v.Float64()
 	case size == 32:
 		return float64(float32(v.number))

@@ -75,8 +75,9 @@ func formatOfLine(line string) string {
 // checkText refuses what no text format can read.
 func checkText(in *input) error {
 	line, _ := cutLine(in.sample(headBytes))
+	typed, _ := in.IsTyped() // the line has been read already
 	switch nuls := strings.Count(line, "\x00"); {
-	case line == "#pig1" || strings.HasPrefix(line, "#pig1\t"):
+	case typed:
 		return fmt.Errorf("%s is a typed stream already: the other commands read it without pigload", in.Name)
 	case nuls > 2 && nuls >= len(line)/2, nuls > 8 && nuls > len(line)/4: // a few are data
 		return fmt.Errorf("%s is full of NUL bytes: it is binary, or UTF-16 with no byte order mark, which iconv -f UTF-16LE -t UTF-8 converts", in.Name)
