@@ -9,7 +9,7 @@ import (
 
 // Column is N values of one kind. A finished column is never changed, so columns may share slices.
 type Column struct {
-	// Kind says which slice holds the values: see KindFor.
+	// Kind says which slice holds the values: see kindFor.
 	Kind schema.Kind
 	N    int
 	// Nulls marks the null rows; nil means that there are none.
@@ -28,8 +28,8 @@ type Column struct {
 	gathered     []int32
 }
 
-// KindFor returns the kind of column that holds values of kind k: k itself if they are unboxed, else Any.
-func KindFor(k schema.Kind) schema.Kind {
+// kindFor returns the kind of column that holds values of kind k: k itself if they are unboxed, else Any.
+func kindFor(k schema.Kind) schema.Kind {
 	if k >= schema.Boolean && k <= schema.Double || k.IsText() {
 		return k
 	}
@@ -38,7 +38,7 @@ func KindFor(k schema.Kind) schema.Kind {
 
 // New returns a column for n values of the given kind, all of which the caller must set.
 func (ctx *Context) New(kind schema.Kind, n int) *Column {
-	c := ctx.Header(Column{Kind: KindFor(kind), N: n})
+	c := ctx.Header(Column{Kind: kindFor(kind), N: n})
 	switch c.Kind {
 	case schema.Boolean, schema.Int, schema.Long:
 		c.Ints = ctx.Ints(n)
@@ -154,7 +154,7 @@ func (c *Column) box(vals []value.Value, stride int) {
 // FromValues returns a column of the values, whose declared kind is given. It is unboxed where they allow:
 // untyped values that are all text, or all of one other kind, take that kind's column.
 func FromValues(ctx *Context, declared schema.Kind, vals []value.Value) *Column {
-	kind := KindFor(declared)
+	kind := kindFor(declared)
 	if declared.IsUntyped() {
 		kind = commonKind(declared, vals)
 	}
@@ -191,7 +191,7 @@ func commonKind(untyped schema.Kind, vals []value.Value) schema.Kind {
 	case untyped == schema.Auto && found != schema.Long:
 		return schema.Any
 	}
-	return KindFor(found)
+	return kindFor(found)
 }
 
 // Repeat returns a column that holds v, of the declared kind, n times.
@@ -236,7 +236,7 @@ type Part struct {
 // Scatter returns n rows of the declared kind, put together from parts that do not overlap.
 // A row that no part has is null.
 func Scatter(ctx *Context, declared schema.Kind, n int, parts ...Part) *Column {
-	kind, filled := KindFor(declared), 0
+	kind, filled := kindFor(declared), 0
 	for _, part := range parts {
 		if filled == 0 {
 			kind = part.Column.Kind

@@ -119,7 +119,7 @@ func cutDate(s string) (date Local, rest string, ok bool) {
 	if digits == 0 {
 		day = 1
 	}
-	date, ok = Date(year, month, day)
+	date, ok = dateOf(year, month, day)
 	return date, rest, ok
 }
 

@@ -191,7 +191,7 @@ func (r *reading) date() (Local, bool) {
 	if r.has('Y') && r.get('G', 0) == 1 {
 		year = 1 - year
 	}
-	date, ok := Date(year, r.get('M', 1), r.get('d', 1))
+	date, ok := dateOf(year, r.get('M', 1), r.get('d', 1))
 	switch {
 	case r.has('d'):
 	case r.has('D'):

@@ -97,7 +97,7 @@ func (l Local) addMonths(months int) (Local, bool) {
 	months += 12*year + month - 1
 	year = int(floorDiv(int64(months), 12))
 	month = months - 12*year + 1
-	date, ok := Date(year, month, min(day, daysInMonth(year, month)))
+	date, ok := dateOf(year, month, min(day, daysInMonth(year, month)))
 	return date + Local(l.Clock()), ok
 }
 

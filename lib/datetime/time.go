@@ -120,7 +120,7 @@ func weekDate(year, week, weekday int) (Local, bool) {
 	return date, gotYear == year && gotWeek == week && date.weekday() == weekday
 }
 
-// Date returns the start of a day, and whether there is such a day.
-func Date(year, month, day int) (Local, bool) {
+// dateOf returns the start of a day, and whether there is such a day.
+func dateOf(year, month, day int) (Local, bool) {
 	return midnight(year, month, day), isDate(year, month, day)
 }

@@ -60,10 +60,7 @@ func (s *Set) MakeFolder(path string) error {
 }
 
 // Add starts an empty draft of path. A device, a pipe or a descriptor cannot be replaced, and is written as it is.
-func (s *Set) Add(path string) (*File, error) { return s.add(path, 0o666) }
-
-// add gives the draft the mode of the file that it replaces, or else the given one, less the umask.
-func (s *Set) add(path string, mode fs.FileMode) (*File, error) {
+func (s *Set) Add(path string) (*File, error) {
 	f := &File{path: path, target: path, at: path}
 	old, err := os.Stat(path)
 	if err == nil && (!old.Mode().IsRegular() || namesDescriptor(path)) {
@@ -75,7 +72,7 @@ func (s *Set) add(path string, mode fs.FileMode) (*File, error) {
 	f.at = filepath.Join(filepath.Dir(f.target), files.HiddenName())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	file, err := os.OpenFile(f.at, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(f.at, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, f.failure(err)
 	}
@@ -178,14 +175,14 @@ func replaceRemote(path string, write func(io.Writer) error) error {
 	return files.ReplaceThrough(hidden, path, 0o666, write)
 }
 
-// Replace lets write make a file that takes the place of path only if all goes well. A new file has the given mode.
-func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
+// Replace lets write make a file that takes the place of path only if all goes well.
+func Replace(path string, write func(io.Writer) error) error {
 	if files.IsRemote(path) {
 		return replaceRemote(path, write)
 	}
 	set := NewSet()
 	defer set.Close()
-	file, err := set.add(path, mode)
+	file, err := set.Add(path)
 	if err != nil {
 		return err
 	}

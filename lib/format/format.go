@@ -101,12 +101,6 @@ func find(name string) (classInfo, bool) {
 	return all[max(i, 0)], i >= 0
 }
 
-// IsStorage reports whether name is a load or store function.
-func IsStorage(name string) bool {
-	_, found := find(name)
-	return found
-}
-
 // Loader reads the USING clause of a LOAD. An empty name is PigStorage.
 func Loader(name string, args []string) (*Storage, error) {
 	return construct("load", func(c classInfo) bool { return c.loads }, name, args)
@@ -150,7 +144,7 @@ func (s *Storage) LoadsNatively() bool { return s.Class == PigStorage || s.Class
 
 // ReadsAnyLines reports whether the loader can read any run of a file's lines, without its name or the lines before.
 func (s *Storage) ReadsAnyLines() bool {
-	wholeFile := s.Class == BinStorage || s.Class == XMLLoader || s.Class == JSONLoader && s.ReadsSideSchema()
+	wholeFile := s.Class == BinStorage || s.Class == XMLLoader || s.Class == JSONLoader && s.readsSideSchema()
 	return !wholeFile && !s.TagFile && !s.TagPath && !s.Multiline && !s.SkipHeader
 }
 

@@ -14,7 +14,7 @@ func (s *Storage) Schema(where string) (schema.Schema, error) {
 	switch {
 	case s.Class == BinStorage:
 		return firstRowSchema(where)
-	case !s.ReadsSideSchema():
+	case !s.readsSideSchema():
 		return s.given, nil
 	}
 	stored, err := readSideSchema(where)
@@ -24,8 +24,8 @@ func (s *Storage) Schema(where string) (schema.Schema, error) {
 	return s.SchemaOver(stored), err
 }
 
-// ReadsSideSchema reports whether the loader looks for a .pig_schema beside its data.
-func (s *Storage) ReadsSideSchema() bool {
+// readsSideSchema reports whether the loader looks for a .pig_schema beside its data.
+func (s *Storage) readsSideSchema() bool {
 	return s.Class == PigStorage && !s.noSchema || s.Class == JSONLoader && !s.given.Known()
 }
 
@@ -33,7 +33,7 @@ func (s *Storage) ReadsSideSchema() bool {
 func (s *Storage) SchemaOver(stored schema.Schema) schema.Schema {
 	tag := schema.Field{Name: "INPUT_FILE_NAME", Type: schema.Of(schema.Chararray)}
 	switch {
-	case !s.ReadsSideSchema() || !stored.Known():
+	case !s.readsSideSchema() || !stored.Known():
 		return s.given
 	case s.TagPath:
 		tag.Name = "INPUT_FILE_PATH"

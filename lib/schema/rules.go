@@ -74,7 +74,7 @@ func United(untyped Kind, inputs ...Schema) Schema {
 			if len(in) != len(out) {
 				return nil
 			}
-			merged, ok := Merge(out[i].Type, in[i].Type)
+			merged, ok := merge(out[i].Type, in[i].Type)
 			out[i].Type, unlike = merged, unlike || !ok
 			if out[i].Name == "" || strings.HasSuffix(out[i].Name, "::"+in[i].Name) {
 				out[i].Name = in[i].Name
@@ -102,7 +102,7 @@ func UnitedByName(inputs ...Input) (out Schema, sources [][]int, err error) {
 				at, out = len(out), append(out, f)
 			}
 			taken[at] = true
-			merged, ok := Merge(out[at].Type, f.Type)
+			merged, ok := merge(out[at].Type, f.Type)
 			if !ok {
 				return nil, nil, fmt.Errorf("UNION ONSCHEMA cannot unite %s with %s of %s", out[at], f, in.Alias)
 			}
@@ -145,9 +145,9 @@ func columnFinder(s, siblings Schema) func(name string) int {
 	}
 }
 
-// Merge returns the type that holds values of both a and b: numbers widen, an untyped
+// merge returns the type that holds values of both a and b: numbers widen, an untyped
 // field takes the other's type, and nested types keep their fields if those are alike.
-func Merge(a, b Type) (Type, bool) {
+func merge(a, b Type) (Type, bool) {
 	switch {
 	case b.Kind == Null:
 		return a, true
@@ -168,7 +168,7 @@ func Merge(a, b Type) (Type, bool) {
 		if !alike(*a.Elem, *b.Elem) {
 			return Of(Map), true
 		}
-		elem, _ := Merge(*a.Elem, *b.Elem)
+		elem, _ := merge(*a.Elem, *b.Elem)
 		return MapOf(elem), true
 	case a.Kind.IsNested() && !alike(a, b):
 		return Of(a.Kind), true

@@ -9,7 +9,7 @@ import (
 // Finish ends the input, and returns the number of partitions: consecutive
 // ranges of keys, each of a size that suits one task. Some may be empty.
 func (s *Sorter) Finish() (partitions int, err error) {
-	if s.Spilled() {
+	if s.spilled() {
 		err = s.finishOnDisk()
 	} else {
 		err = s.finishInMemory()

@@ -7,9 +7,7 @@
 // The runs are then merged by key range, so that no step is left to one thread.
 package spill
 
-import (
-	"pigpipe/lib/memory"
-)
+import "pigpipe/lib/memory"
 
 const (
 	minShareBytes = 256 << 10
@@ -149,7 +147,7 @@ func (s *Sorter) Read(worker, partition int, each func(*Batch) error) error {
 		return nil
 	}
 	first, end := s.ranges.partitions[partition], s.ranges.partitions[partition+1]
-	if s.Spilled() {
+	if s.spilled() {
 		return merge(s.runs.runs, s.ranges.span(first, end), &w.buffer.pile, s.mergeBytes(), emit)
 	}
 	for i := first; i < end; i++ {
@@ -160,17 +158,8 @@ func (s *Sorter) Read(worker, partition int, each func(*Batch) error) error {
 	return nil
 }
 
-// Spilled reports whether records have gone to disk. No worker may be adding.
-func (s *Sorter) Spilled() bool { return len(s.runs.runs) > 0 }
-
-// Bytes returns the memory that the sorter holds. No worker may be adding or reading.
-func (s *Sorter) Bytes() int {
-	bytes := s.runs.indexBytes
-	for _, w := range s.workers {
-		bytes += w.buffer.bytes()
-	}
-	return bytes
-}
+// spilled reports whether records have gone to disk. No worker may be adding.
+func (s *Sorter) spilled() bool { return len(s.runs.runs) > 0 }
 
 // Close releases the sorter's memory and files.
 func (s *Sorter) Close() {

@@ -164,8 +164,8 @@ func (f *File) readSome(p []byte, pending int) (int, error) {
 	return n, err
 }
 
-// PeekLine waits for a whole line and returns it with its line end, or nothing at the end of the file.
-func (f *File) PeekLine() ([]byte, error) {
+// peekLine waits for a whole line and returns it with its line end, or nothing at the end of the file.
+func (f *File) peekLine() ([]byte, error) {
 	for searched := 0; ; {
 		if i := bytes.IndexByte(f.ahead[searched:], '\n'); i >= 0 {
 			return f.ahead[:searched+i+1], nil
@@ -199,7 +199,7 @@ func (f *File) startsWith(prefixes ...string) (int, error) {
 
 var newline = []byte{'\n'}
 
-// TrimLineEnd returns a line without its LF or CRLF.
-func TrimLineEnd(line []byte) []byte {
+// trimLineEnd returns a line without its LF or CRLF.
+func trimLineEnd(line []byte) []byte {
 	return bytes.TrimSuffix(bytes.TrimSuffix(line, newline), []byte{'\r'})
 }

@@ -34,8 +34,8 @@ func (f *File) IsTyped() (bool, error) {
 	if found, err := f.startsWith(typedMark); found < 0 {
 		return false, err
 	}
-	line, err := f.PeekLine()
-	rest := TrimLineEnd(line)[len(typedMark):]
+	line, err := f.peekLine()
+	rest := trimLineEnd(line)[len(typedMark):]
 	return len(rest) == 0 || rest[0] == '\t', err
 }
 
@@ -45,12 +45,12 @@ func readHeader(f *File, l *Layout, names bool) (h header, err error) {
 		return h, err
 	}
 	for h.line == "" {
-		line, err := f.PeekLine()
+		line, err := f.peekLine()
 		if len(line) == 0 || err != nil {
 			return h, err
 		}
 		if len(bytes.TrimSpace(line)) > 0 {
-			h.line = string(TrimLineEnd(line))
+			h.line = string(trimLineEnd(line))
 		}
 		f.Skip(len(line))
 	}

@@ -11,9 +11,6 @@ type Parser struct {
 // NewParser returns a parser at the start of a script.
 func NewParser(source *Source) *Parser { return &Parser{source: source} }
 
-// Offset returns how far the parser has read.
-func (s *Parser) Offset() int { return s.offset }
-
 // Next returns the next statement, or io.EOF. Any other error is an *Error,
 // and the call after it goes on with the statement after the faulty one.
 func (s *Parser) Next() (Statement, error) {

@@ -21,7 +21,7 @@ func Spells(text string) bool {
 	case text[0] > '9':
 		return text == "true" || text == "false"
 	}
-	return IsNumber(text)
+	return isNumber(text)
 }
 
 // Auto returns JSON text as an auto value, or null for none. A string that spells something else remembers its quotes.

@@ -63,8 +63,8 @@ func FuzzAppendString(f *testing.F) {
 		if err := json.Unmarshal(spelled, &back); err != nil || valid != utf8.ValidString(text) || back != string([]rune(text)) {
 			t.Fatalf("%q is written %s: %v", text, spelled, err)
 		}
-		if want := json.Valid([]byte(text)) && strings.Trim(text, "0123456789+-.eE") == ""; IsNumber(text) != want {
-			t.Fatalf("IsNumber(%q) is not %v", text, want)
+		if want := json.Valid([]byte(text)) && strings.Trim(text, "0123456789+-.eE") == ""; isNumber(text) != want {
+			t.Fatalf("isNumber(%q) is not %v", text, want)
 		}
 	})
 }

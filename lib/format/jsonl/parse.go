@@ -135,8 +135,8 @@ func digitsEnd(text string, start int) int {
 	return at
 }
 
-// IsNumber reports whether text is a number as JSON spells it, which 007 and +1 are not.
-func IsNumber(text string) bool {
+// isNumber reports whether text is a number as JSON spells it, which 007 and +1 are not.
+func isNumber(text string) bool {
 	digits := strings.TrimPrefix(text, "-")
 	return numberEnd(text, 0) == len(text) && (digits[0] != '0' || digitsEnd(digits, 0) == 1)
 }
