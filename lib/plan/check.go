@@ -15,8 +15,10 @@ func (s *Session) check(r *Relation) error {
 	if r.op != opStream {
 		r.Schema = r.input()
 	}
-	if err := c.operator(); err != nil {
-		return err
+	if check := r.op.rule().check; check != nil {
+		if err := check(c); err != nil {
+			return err
+		}
 	}
 	s.bindNames(r, scalars, c.env.Defines)
 	return nil
@@ -28,33 +30,17 @@ type checker struct {
 	scalars map[string]*Relation
 }
 
-func (c checker) operator() error {
-	switch c.op {
-	case opFilter, opForeach:
-		steps, err := c.env.Steps([]syntax.Step{c.step}, c.input())
-		if err == nil {
-			c.Schema, c.nested, c.volatile = steps.Schema, steps.Nested, steps.Volatile()
-		}
-		return err
-	case opAssert:
-		_, err := c.env.Condition(c.argument, c.input())
-		return err
-	case opGroup:
-		return c.group()
-	case opCube:
-		return c.cube()
-	case opJoin, opCross:
-		return c.join()
-	case opUnion:
-		return c.union()
-	case opOrder, opRank:
-		return c.order()
-	case opLimit:
-		return c.limitCount()
-	case opSample:
-		return c.fraction()
+func (c checker) rowStep() error {
+	steps, err := c.env.Steps([]syntax.Step{c.step}, c.input())
+	if err == nil {
+		c.Schema, c.nested, c.volatile = steps.Schema, steps.Nested, steps.Volatile()
 	}
-	return nil
+	return err
+}
+
+func (c checker) assertion() error {
+	_, err := c.env.Condition(c.argument, c.input())
+	return err
 }
 
 // keyFields checks a list of keys over one input.

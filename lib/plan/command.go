@@ -199,7 +199,7 @@ func (s *Stage) addStepsAlone(c *Command) {
 		addBefore(c, steps[:len(steps)-1])
 		op, text = spellStep(steps[len(steps)-1])
 	}
-	c.Name = "pig" + strings.ToLower(string(op))
+	c.Name = op.rule().command
 	c.argument(text)
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -9,62 +10,70 @@ import (
 
 // addOperator names the command of r's operator, and gives it its own options and arguments.
 func (r *Relation) addOperator(c *Command) {
-	c.Name = "pig" + strings.ToLower(string(r.op))
-	switch r.op {
-	case opAssert:
-		c.Name = "pigfilter"
-		c.option("assert", r.assertMessage())
-		c.argument(syntax.String(r.argument))
-	case opGroup:
-		r.addGroup(c)
-	case opCube:
-		parts := make([]string, len(r.keys))
-		for i, keys := range r.keys {
-			parts[i] = syntax.String(syntax.Dimensions{Rollup: r.rollups[i], Keys: keys})
-		}
-		c.argument(strings.Join(parts, ", "))
-	case opJoin:
-		c.flag("left", r.left && !r.right)
-		c.flag("right", r.right && !r.left)
-		c.flag("full", r.left && r.right)
-		c.flag("unordered", !r.mapSide())
-		r.addKeys(c)
-	case opCross:
-		c.option("alias", r.aliases...)
-	case opDistinct:
-		c.flag("unordered", r.unordered)
-	case opUnion:
-		c.flag("onschema", r.onSchema)
-	case opOrder:
-		c.Name = "pigsort"
-		if r.limit > 0 {
-			c.option("limit", strconv.FormatInt(r.limit, 10))
-		}
-		c.argument(syntax.SortKeys(r.sortKeys))
-	case opRank:
-		c.option("alias", r.aliases...)
-		c.flag("dense", r.dense)
-		c.code("by", syntax.SortKeys(r.sortKeys))
-	case opLimit, opSample:
-		c.code("giving", syntax.Steps(r.giving))
-		c.argument(syntax.String(r.argument))
-	case opStream:
-		r.addStream(c)
-	case opShuffle:
-		c.option("route", r.hint)
-		if r.side > 0 {
-			c.option("input", strconv.Itoa(r.side))
-		}
-		c.code("by", syntax.SortKeys(r.sortKeys))
-		c.code("as", r.Schema.Declare(", "))
+	rule := r.op.rule()
+	if c.Name = rule.command; rule.spell != nil {
+		rule.spell(r, c)
 	}
 }
 
-func (r *Relation) assertMessage() string {
-	if r.message == "" {
-		return syntax.String(r.argument)
+func (r *Relation) addAssert(c *Command) {
+	c.option("assert", cmp.Or(r.message, syntax.String(r.argument)))
+	c.argument(syntax.String(r.argument))
+}
+
+func (r *Relation) addCube(c *Command) {
+	parts := make([]string, len(r.keys))
+	for i, keys := range r.keys {
+		parts[i] = syntax.String(syntax.Dimensions{Rollup: r.rollups[i], Keys: keys})
 	}
-	return r.message
+	c.argument(strings.Join(parts, ", "))
+}
+
+func (r *Relation) addJoin(c *Command) {
+	c.flag("left", r.left && !r.right)
+	c.flag("right", r.right && !r.left)
+	c.flag("full", r.left && r.right)
+	c.flag("unordered", !r.mapSide())
+	r.addKeys(c)
+}
+
+func (r *Relation) addCross(c *Command) {
+	c.option("alias", r.aliases...)
+}
+
+func (r *Relation) addDistinct(c *Command) {
+	c.flag("unordered", r.unordered)
+}
+
+func (r *Relation) addUnion(c *Command) {
+	c.flag("onschema", r.onSchema)
+}
+
+func (r *Relation) addOrder(c *Command) {
+	if r.limit > 0 {
+		c.option("limit", strconv.FormatInt(r.limit, 10))
+	}
+	c.argument(syntax.SortKeys(r.sortKeys))
+}
+
+func (r *Relation) addRank(c *Command) {
+	c.option("alias", r.aliases...)
+	c.flag("dense", r.dense)
+	c.code("by", syntax.SortKeys(r.sortKeys))
+}
+
+func (r *Relation) addAmount(c *Command) {
+	c.code("giving", syntax.Steps(r.giving))
+	c.argument(syntax.String(r.argument))
+}
+
+func (r *Relation) addShuffle(c *Command) {
+	c.option("route", r.hint)
+	if r.side > 0 {
+		c.option("input", strconv.Itoa(r.side))
+	}
+	c.code("by", syntax.SortKeys(r.sortKeys))
+	c.code("as", r.Schema.Declare(", "))
 }
 
 func (r *Relation) addKeys(c *Command) {

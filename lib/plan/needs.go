@@ -62,16 +62,17 @@ func (p *pruner) inputNeeds(r *Relation, wanted needs) []needs {
 	})
 	start := 0
 	for i, need := range inputs {
-		switch _, generates := r.step.(*syntax.Generate); {
+		_, generates := r.step.(*syntax.Generate)
+		switch fields := r.op.rule().fields; {
 		case generates:
-		case r.op == opGroup:
+		case fields == inBags:
 			p.addBagNeeds(r, i, need)
-		case !r.Schema.Known() || r.onSchema || r.op == opCube || r.op == opDistinct || r.op == opStream:
+		case fields == wholeRows || !r.Schema.Known() || r.onSchema:
 			need.addAll()
-		case r.op == opJoin || r.op == opCross:
+		case fields == sideBySide:
 			need.merge(wanted[start : start+len(need)])
 			start += len(need)
-		case r.op == opRank:
+		case fields == afterRank:
 			need.merge(wanted[1:])
 		default:
 			need.merge(wanted)

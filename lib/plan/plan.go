@@ -105,10 +105,7 @@ func union[V any](a, b map[string]V) map[string]V {
 }
 
 // HoldsRows reports whether the stage needs a share of the memory budget.
-func (s *Stage) HoldsRows() bool {
-	holding := []operator{opGroup, opCube, opJoin, opCross, opDistinct, opOrder, opRank}
-	return s.relation != nil && slices.Contains(holding, s.relation.op)
-}
+func (s *Stage) HoldsRows() bool { return s.relation != nil && s.relation.op.rule().holdsRows }
 
 // NeedsClock reports whether the stage calls CurrentTime.
 func (s *Stage) NeedsClock() bool { return s.clock }

@@ -147,15 +147,16 @@ func (p *pruner) worthNarrowing(r, in *Relation) bool {
 // keptFields returns the former position of each field that r has, now that its inputs are narrowed.
 func (p *pruner) keptFields(r *Relation) []int {
 	_, generates := r.step.(*syntax.Generate)
+	fields := r.op.rule().fields
 	switch {
-	case generates || !r.Schema.Known() || r.onSchema || slices.Contains([]operator{opLoad, opGroup, opCube, opStream}, r.op):
+	case generates || !r.Schema.Known() || r.onSchema || fields == wholeRows || fields == inBags:
 		return p.kept[r]
-	case r.op != opJoin && r.op != opCross && r.op != opRank:
+	case fields == inPlace:
 		return p.kept[r.Inputs[0]]
 	}
 	var kept []int
 	start := 0
-	if r.op == opRank {
+	if fields == afterRank {
 		kept, start = []int{0}, 1
 	}
 	for i, in := range r.Inputs {

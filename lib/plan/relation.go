@@ -11,29 +11,6 @@ import (
 	"pigpipe/lib/syntax"
 )
 
-// operator is what makes a relation of its inputs.
-type operator string
-
-const (
-	opLoad     operator = "LOAD"
-	opFilter   operator = "FILTER"
-	opForeach  operator = "FOREACH"
-	opAssert   operator = "ASSERT"
-	opGroup    operator = "GROUP"
-	opCube     operator = "CUBE"
-	opJoin     operator = "JOIN"
-	opCross    operator = "CROSS"
-	opUnion    operator = "UNION"
-	opDistinct operator = "DISTINCT"
-	opOrder    operator = "ORDER"
-	opRank     operator = "RANK"
-	opLimit    operator = "LIMIT"
-	opSample   operator = "SAMPLE"
-	opStream   operator = "STREAM"
-	// opShuffle is no statement's. It ends a mapper, with the route for a hint and the keys' common types for a schema.
-	opShuffle operator = "SHUFFLE"
-)
-
 // Statement is a statement of the script, as far as plans and messages tell of it.
 type Statement struct {
 	Pos  syntax.Pos
