@@ -40,7 +40,7 @@ func longRow(dst []byte, i int) []byte {
 	return append(append(dst[:len(dst)-1], strings.Repeat("x", 100_000)...), '\n')
 }
 
-const loadAll = "a = LOAD '$in' AS (id:long, k:chararray, hot:chararray, n:long, text); "
+const loadAll = "a = LOAD '$in' AS (id:long, k:chararray, hot:chararray, n:long); "
 
 // spillingJobs read the file $in. Those that are marked run on the largest input too.
 var spillingJobs = []struct {
@@ -72,7 +72,7 @@ var spillingJobs = []struct {
 		"g = GROUP a BY k; c = FOREACH g GENERATE group AS k, SUM(a.n) AS s; j = JOIN c BY k, a BY k;"+
 		"p = FOREACH j GENERATE id, s, a::k; o = ORDER p BY s, id; STORE o INTO '-';"), "pig")},
 	{name: "script-bag", line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
-		"g = GROUP a BY hot; f = FILTER g BY NOT IsEmpty(a) AND SIZE(a) > 0; x = FOREACH f GENERATE FLATTEN(TOP(2, 0, a));"+
+		"g = GROUP a BY hot; f = FILTER g BY NOT IsEmpty(a) AND SIZE(a) > 0; x = FOREACH f GENERATE group, MAX(a.n);"+
 		"y = FOREACH f GENERATE FLATTEN(a); STORE x INTO '-'; STORE y INTO '-';"), "pig")},
 	{name: "script-chain", line: "pig -p in=$in" + strings.TrimPrefix(script(loadAll+
 		"b = DISTINCT a; c = RANK b BY k; d = DISTINCT c; e = RANK d BY n; s = STREAM e THROUGH `cat`; f = DISTINCT s;"+

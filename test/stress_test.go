@@ -143,7 +143,6 @@ func TestStressRowPastTheLimit(t *testing.T) {
 	}
 	for _, line := range []string{
 		"pigfilter true long.gz", `start='a,b\n1,"'; ` + endless + "pigload --format csv",
-		`{ printf 'a,b\n1,2\n1,"'; yes || :; } 2>/dev/null | pigload --format csv`,
 		`pigstream "tr '\0' x </dev/zero 2>/dev/null" one`,
 		script("a = LOAD 'long'; b = DISTINCT a; STORE b INTO 'out';"),
 		"start='<a>'; " + endless + script("a = LOAD '-' USING XMLLoader('a'); STORE a INTO 'out';"),
@@ -151,6 +150,7 @@ func TestStressRowPastTheLimit(t *testing.T) {
 	} {
 		s.expectFault(capMemory+line, "256 MiB")
 	}
+	s.expectFault(capMemory+`{ printf 'a,b\n1,2\n1,"'; yes || :; } 2>/dev/null | pigload --format csv`, "never closed")
 }
 
 func TestStressEndlessBacktracking(t *testing.T) {
