@@ -178,3 +178,18 @@ func TestCompareAutoOrdersNumbersExactlyAndThenText(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatPrintsAsReadDoes(t *testing.T) {
+	for _, text := range []string{"0.0", "-0.0", "12.5", "0.001", "9999999.0"} {
+		if !PrintsAsRead(text) {
+			t.Errorf("%s is refused", text)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		for _, text := range rapid.SliceOfN(rapid.StringMatching(`[-+]?[0019]{0,9}[..e]?0{0,4}[0-9]{0,12}`), 50, 50).Draw(t, "texts") {
+			if f, ok := ParseDouble(text); PrintsAsRead(text) && (!ok || string(AppendDouble(nil, f)) != text) {
+				t.Fatalf("%q prints as %s", text, AppendDouble(nil, f))
+			}
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 )
 
 // spreadDigits returns the eight digit values of n, which is under 1e8, the first in the lowest byte.
@@ -69,6 +70,23 @@ func AppendDouble(dst []byte, f float64) []byte {
 		}
 	}
 	return appendJavaFloat(dst, f, 64)
+}
+
+// PrintsAsRead reports whether text is sure to be what AppendDouble prints for the double that it spells.
+// No two decimals of up to 15 digits are the same double, so such a one need only be in Java's plain form.
+func PrintsAsRead(text string) bool {
+	text = strings.TrimPrefix(text, "-")
+	point, others := 0, 0
+	for i := range len(text) {
+		if text[i]-'0' > 9 {
+			point, others = i, others+1
+		}
+	}
+	decimals := len(text) - point - 1
+	if others != 1 || text[point] != '.' || point < 1 || point > 7 || decimals < 1 || len(text) > 16 {
+		return false
+	}
+	return (text[0] != '0' || point == 1 && !strings.HasPrefix(text, "0.000")) && (decimals == 1 || text[len(text)-1] != '0')
 }
 
 // AppendFloat appends f, a widened float, as Java's Float.toString does.

@@ -95,18 +95,28 @@ func (e *Encoder) asRead(ctx *column.Context, b *column.Batch) []string {
 		t.hasBackslash && (l.Form == Typed) != (e.Form == Typed) {
 		return nil
 	}
-	// Where text was read as a number, 007 must become 7.
+	var wholes []int
 	for i := range max(len(l.Schema), len(e.Schema)) {
 		read, written := l.Schema.TypeAt(i, l.Untyped), e.Schema.TypeAt(i, e.Untyped)
-		if !read.Equal(written) || !read.Kind.IsText() && (l.Form != Typed || e.Form != Typed) {
+		// Where text was read as a number, 007 must become 7, and 1.50 must become 1.5.
+		switch kind := read.Kind; {
+		case !read.Equal(written):
+			return nil
+		case kind.IsText() || l.Form == Typed && e.Form == Typed:
+		case kind == schema.Int || kind == schema.Long:
+			wholes = append(wholes, i)
+		case kind != schema.Double || slices.ContainsFunc(t.cells(ctx, i, t.orAll(ctx, rows)).Strs, isOddDouble):
 			return nil
 		}
 	}
-	if e.Schema.Known() && !allEqual(t.Widths(ctx, rows), len(e.Schema)) {
+	if e.Schema.Known() && !allEqual(t.Widths(ctx, rows), len(e.Schema)) ||
+		slices.ContainsFunc(wholes, func(i int) bool { return b.Column(ctx, i).Spelling(ctx) == nil }) {
 		return nil
 	}
 	return t.Lines(ctx, rows)
 }
+
+func isOddDouble(cell string) bool { return cell != "" && !number.PrintsAsRead(cell) }
 
 func allEqual(widths []int32, width int) bool {
 	return !slices.ContainsFunc(widths, func(w int32) bool { return int(w) != width })
