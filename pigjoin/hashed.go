@@ -158,7 +158,7 @@ func (t *table) prefetch(ctx *column.Context, matches []hash.Match) {
 			addresses = append(addresses, uintptr(unsafe.Pointer(&t.chunks[ref>>32][uint32(ref)])))
 		}
 	}
-	memory.PrefetchSpans(addresses, 32)
+	memory.PrefetchSpans(addresses, 80) // the header, and the 64 bytes that copying even a short row loads
 }
 
 // addMatches takes the probe row with every combination of its matches in the given sides.
