@@ -24,3 +24,11 @@ func RowsWhere(ctx *Context, marks []bool, wanted bool) []int32 {
 	}
 	return rows[:n]
 }
+
+// OrAll returns rows, or for nil the numbers below n. The caller must not change them.
+func OrAll(ctx *Context, rows []int32, n int) []int32 {
+	if rows == nil {
+		return ctx.AllRows(n)
+	}
+	return rows
+}

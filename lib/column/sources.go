@@ -74,9 +74,7 @@ type tupleSource struct {
 }
 
 func (s *tupleSource) Field(ctx *Context, i int, rows []int32) *Column {
-	if rows == nil {
-		rows = ctx.AllRows(len(s.tuples))
-	}
+	rows = OrAll(ctx, rows, len(s.tuples))
 	declared := s.schema.TypeAt(i, s.untyped).Kind
 	if declared.IsText() {
 		if c := s.textField(ctx, i, rows, declared); c != nil {
@@ -107,9 +105,7 @@ func (s *tupleSource) textField(ctx *Context, i int, rows []int32, declared sche
 }
 
 func (s *tupleSource) Widths(ctx *Context, rows []int32) []int32 {
-	if rows == nil {
-		rows = ctx.AllRows(len(s.tuples))
-	}
+	rows = OrAll(ctx, rows, len(s.tuples))
 	widths := ctx.Rows(len(rows))
 	for at, row := range rows {
 		widths[at] = int32(len(s.tuples[row].Items()))

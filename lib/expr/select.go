@@ -82,11 +82,7 @@ func selectByConstant[T unboxed](ctx *column.Context, op syntax.Op, xs []T, y T)
 func javaOrder(ctx *column.Context, floats []float64) []int64 {
 	ordered := ctx.Ints(len(floats))
 	for i, f := range floats {
-		bits := int64(math.Float64bits(f))
-		ordered[i] = bits ^ bits>>63&math.MaxInt64
-		if math.IsNaN(f) {
-			ordered[i] = math.MaxInt64
-		}
+		ordered[i] = int64(number.JavaPlace(f) ^ 1<<63)
 	}
 	return ordered
 }

@@ -89,7 +89,7 @@ func place(x *syntax.Variable, kind schema.Kind, fact func(column.Place) value.V
 			return column.Repeat(ctx, kind, value.Value{}, f.N)
 		}
 		out := ctx.New(kind, f.N)
-		for i, row := range column.Compose(ctx, rows, ctx.AllRows(f.N)) {
+		for i, row := range column.OrAll(ctx, rows, f.N) {
 			out.Set(ctx, i, fact(placer.Place(int(row))))
 		}
 		return out

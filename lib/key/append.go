@@ -2,7 +2,6 @@ package key
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -124,10 +123,7 @@ func appendInt(dst []byte, n int64) []byte {
 }
 
 func appendDouble(dst []byte, f float64) []byte {
-	if math.IsNaN(f) {
-		f = math.NaN()
-	}
-	return binary.BigEndian.AppendUint64(dst, number.FloatPlace(f))
+	return binary.BigEndian.AppendUint64(dst, number.JavaPlace(f))
 }
 
 func appendText(dst []byte, tag byte, s string) []byte {

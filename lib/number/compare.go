@@ -61,6 +61,14 @@ func FloatPlace(f float64) uint64 {
 	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
 }
 
+// JavaPlace is FloatPlace in the order of Java's Double.compare, where there is one NaN and it is above all else.
+func JavaPlace(f float64) uint64 {
+	if math.IsNaN(f) {
+		f = math.NaN()
+	}
+	return FloatPlace(f)
+}
+
 // FloatAt undoes FloatPlace.
 func FloatAt(place uint64) float64 {
 	return math.Float64frombits(place ^ (uint64(int64(^place)>>63) | 1<<63))

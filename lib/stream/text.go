@@ -36,24 +36,17 @@ func (t *text) Place(row int) column.Place {
 	return t.block.Place(row)
 }
 
-func (t *text) orAll(ctx *column.Context, rows []int32) []int32 {
-	if rows == nil {
-		return ctx.AllRows(t.rows())
-	}
-	return rows
-}
-
 func (t *text) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 	l := t.layout
 	declared := l.Schema.TypeAt(i, l.Untyped)
 	var c *column.Column
 	switch {
 	case l.Tag == nil:
-		c = t.cells(ctx, i, t.orAll(ctx, rows))
+		c = t.cells(ctx, i, column.OrAll(ctx, rows, t.rows()))
 	case i == 0:
 		c = column.Repeat(ctx, l.Untyped, value.Text(l.Untyped, l.Tag(t.block.File.Name)), column.Count(rows, t.rows()))
 	default:
-		c = t.cells(ctx, i-1, t.orAll(ctx, rows))
+		c = t.cells(ctx, i-1, column.OrAll(ctx, rows, t.rows()))
 	}
 	var placer column.Placer
 	if t.block != nil {
@@ -155,7 +148,7 @@ func (t *text) Widths(ctx *column.Context, rows []int32) []int32 {
 }
 
 func (t *text) ownWidths(ctx *column.Context, rows []int32) []int32 {
-	rows = t.orAll(ctx, rows)
+	rows = column.OrAll(ctx, rows, t.rows())
 	widths, starts, halve := ctx.Rows(len(rows)), t.index.Rows, 0
 	if t.layout.Blanks {
 		halve = 1
@@ -167,7 +160,7 @@ func (t *text) ownWidths(ctx *column.Context, rows []int32) []int32 {
 }
 
 func (t *text) Lines(ctx *column.Context, rows []int32) []string {
-	rows = t.orAll(ctx, rows)
+	rows = column.OrAll(ctx, rows, t.rows())
 	lines, marks, starts := ctx.Strs(len(rows)), t.index.Marks, t.index.Rows
 	if !t.layout.Blanks {
 		for at, row := range rows {

@@ -31,7 +31,7 @@ func Compare(a, b Value) int {
 	case schema.Null:
 		return 0
 	case schema.Float, schema.Double:
-		return compareDoubles(a.Float64(), b.Float64())
+		return cmp.Compare(number.JavaPlace(a.Float64()), number.JavaPlace(b.Float64()))
 	case schema.Real:
 		return compareAsAuto(a, b)
 	case schema.Chararray, schema.Bytearray:
@@ -81,18 +81,6 @@ func autoFloat(v Value) float64 {
 		return f
 	}
 	return math.NaN()
-}
-
-// compareDoubles is Java's Double.compare: -0.0 is below 0.0, and NaN is above everything.
-func compareDoubles(x, y float64) int {
-	order := func(f float64) int64 {
-		if math.IsNaN(f) {
-			return math.MaxInt64
-		}
-		bits := int64(math.Float64bits(f))
-		return bits ^ bits>>63&math.MaxInt64
-	}
-	return cmp.Compare(order(x), order(y))
 }
 
 // SortedItems is Items with a bag's tuples in order, and a map's entries in the order of their keys.

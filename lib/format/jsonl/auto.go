@@ -36,12 +36,20 @@ func Auto(a *value.Arena, spelled string) value.Value {
 	return value.Text(schema.Auto, text)
 }
 
-// ValueOf returns the JSON text of the last member that has a key, which is the one that counts, or "".
-func ValueOf(members []Member, key string) string {
-	for _, m := range slices.Backward(members) {
+// IndexOf returns the last member that has a key, which is the one that counts, or -1.
+func IndexOf(members []Member, key string) int {
+	for i, m := range slices.Backward(members) {
 		if m.Key == key {
-			return m.Value
+			return i
 		}
+	}
+	return -1
+}
+
+// ValueOf returns the JSON text of a key's member, or "".
+func ValueOf(members []Member, key string) string {
+	if i := IndexOf(members, key); i >= 0 {
+		return members[i].Value
 	}
 	return ""
 }

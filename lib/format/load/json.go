@@ -2,7 +2,6 @@ package load
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +28,7 @@ func follow(scratch []jsonl.Member, a *value.Arena, spelled string, steps []stri
 		if scratch, ok = jsonl.Members(scratch[:0], a, spelled); !ok {
 			return "", scratch
 		}
-		at := indexOfKey(scratch, step)
+		at := jsonl.IndexOf(scratch, step)
 		if spelled[0] == '[' && ascii.IsDigits(step) {
 			at, _ = strconv.Atoi(step)
 		}
@@ -39,16 +38,6 @@ func follow(scratch []jsonl.Member, a *value.Arena, spelled string, steps []stri
 		spelled = scratch[at].Value
 	}
 	return spelled, scratch
-}
-
-// indexOfKey returns the last member that has a key, which is the one that counts, or -1.
-func indexOfKey(members []jsonl.Member, key string) int {
-	for i, m := range slices.Backward(members) {
-		if m.Key == key {
-			return i
-		}
-	}
-	return -1
 }
 
 // readJSON returns the reading of cells that hold JSON text. An object or array stays that text unless a nested type is declared.
@@ -161,7 +150,7 @@ func (r *jsonReader) bindsByKey(members []jsonl.Member, fields schema.Schema) bo
 	for i, f := range fields {
 		if i < len(members) && members[i].Key == f.Name {
 			inPlace++
-		} else if indexOfKey(members, f.Name) >= 0 {
+		} else if jsonl.IndexOf(members, f.Name) >= 0 {
 			found++
 		}
 	}
@@ -179,7 +168,7 @@ func (r *jsonReader) tuple(members []jsonl.Member, fields schema.Schema, byKey b
 	for i := range items {
 		at := i
 		if byKey {
-			at = indexOfKey(members, fields[i].Name)
+			at = jsonl.IndexOf(members, fields[i].Name)
 		}
 		if at < 0 || at >= len(members) {
 			continue

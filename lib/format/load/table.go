@@ -95,7 +95,7 @@ func (t *table) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 	} else if t.fields != nil {
 		f.cell = -1
 	}
-	picked := t.picked(ctx, rows)
+	picked := column.OrAll(ctx, rows, t.records.Len())
 	cells, firsts := t.records.Fields, t.records.Firsts
 	c := ctx.New(t.untyped, len(picked))
 	for at, row := range picked {
@@ -118,15 +118,8 @@ func (t *table) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 	return column.Cast(ctx, c, f.Type)
 }
 
-func (t *table) picked(ctx *column.Context, rows []int32) []int32 {
-	if rows == nil {
-		return ctx.AllRows(t.records.Len())
-	}
-	return rows
-}
-
 func (t *table) Widths(ctx *column.Context, rows []int32) []int32 {
-	rows = t.picked(ctx, rows)
+	rows = column.OrAll(ctx, rows, t.records.Len())
 	widths := ctx.Rows(len(rows))
 	for at, row := range rows {
 		if widths[at] = int32(len(t.fields)); t.fields == nil {
@@ -140,7 +133,7 @@ func (t *table) Place(row int) column.Place { return t.block.Place(int(t.records
 
 // Lines returns the first line of each record.
 func (t *table) Lines(ctx *column.Context, rows []int32) []string {
-	rows = t.picked(ctx, rows)
+	rows = column.OrAll(ctx, rows, t.records.Len())
 	lines := ctx.Strs(len(rows))
 	for at, row := range rows {
 		lines[at], _ = cutLine(t.block.text[t.records.Offsets[row]:])
