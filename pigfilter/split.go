@@ -98,7 +98,7 @@ func split(call *command.Call) error {
 			return err
 		})
 	})
-	if err = cmp.Or(err, call.CheckUpstream()); err != nil {
+	if err = cmp.Or(err, call.CheckBeforeReplacing()); err != nil {
 		return err
 	}
 	return files.publish()

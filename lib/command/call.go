@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -257,6 +258,14 @@ func (c *Call) faults() []column.Warning {
 		}
 	}
 	return column.Warnings(workers...)
+}
+
+// checkStrict makes an error of a warning that only the end of the input could show.
+func (c *Call) checkStrict() error {
+	if warnings := c.warnings(); len(warnings) > 0 && c.Bool("strict") {
+		return errors.New(warnings[0])
+	}
+	return nil
 }
 
 func (c *Call) warnings() (lines []string) {

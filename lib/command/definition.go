@@ -64,7 +64,7 @@ func (d *Definition) Main() int {
 	stream.MarkFailed(os.Stdout, false) // as in the shell, the last of the commands that share a pipe counts
 	call := &Call{}
 	status := d.runAndReport(call)
-	if status != 0 || call.CheckUpstream() != nil {
+	if status != 0 || call.checkUpstream() != nil {
 		stream.MarkFailed(os.Stdout, true)
 	}
 	return status
@@ -101,10 +101,6 @@ func (d *Definition) runAndReport(call *Call) int {
 		return statusFailed
 	}
 	for _, warning := range call.warnings() {
-		if call.Bool("strict") {
-			fmt.Fprintln(os.Stderr, prefix+warning)
-			return statusFailed
-		}
 		fmt.Fprintln(os.Stderr, prefix+"warning: "+warning)
 	}
 	return 0
@@ -134,7 +130,10 @@ func (d *Definition) run(call *Call, args []string) error {
 		if err := call.start(d, context); err != nil {
 			return err
 		}
-		return d.Run(call)
+		if err := d.Run(call); err != nil {
+			return err
+		}
+		return call.checkStrict()
 	}
 	return RunApp(app, args)
 }

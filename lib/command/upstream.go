@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -12,9 +13,12 @@ import (
 // errUpstream ends a command with status 1 and no message, since the command that failed has given one.
 var errUpstream = errors.New("an earlier command of the pipeline has failed")
 
-// CheckUpstream returns an error if standard input was read, and ended only because an earlier command failed.
+// CheckBeforeReplacing returns the error with which a command that has read all its input is still to fail.
 // A command calls it before it replaces a file.
-func (c *Call) CheckUpstream() error {
+func (c *Call) CheckBeforeReplacing() error { return cmp.Or(c.checkUpstream(), c.checkStrict()) }
+
+// checkUpstream returns an error if standard input was read, and ended only because an earlier command failed.
+func (c *Call) checkUpstream() error {
 	if c.readsStdin && stream.WriterFailed(os.Stdin) {
 		return errUpstream
 	}
@@ -30,7 +34,7 @@ func (c *Call) lacksOnlyNames(err error) bool {
 
 // upstreamFailed reports whether an earlier command has failed and said why, and err only follows from that.
 func (c *Call) upstreamFailed(err error) bool {
-	if errors.Is(err, errUpstream) || isUnknownName(err) && c.CheckUpstream() != nil {
+	if errors.Is(err, errUpstream) || isUnknownName(err) && c.checkUpstream() != nil {
 		return true
 	}
 	// In a script, every stage that succeeds writes a header.

@@ -75,7 +75,7 @@ func run(c *command.Call) error {
 		return j.runUsing()
 	}
 	if path := c.String("output"); path != "" && path != "-" {
-		return draft.Replace(path, j.into(path, func() error { return cmp.Or(j.write(format), c.CheckUpstream()) }))
+		return draft.Replace(path, j.into(path, func() error { return cmp.Or(j.write(format), c.CheckBeforeReplacing()) }))
 	}
 	j.live = j.in.Size < 0
 	return j.write(format)
