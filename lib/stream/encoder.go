@@ -105,7 +105,7 @@ func (e *Encoder) asRead(ctx *column.Context, b *column.Batch) []string {
 		case kind.IsText() || l.Form == Typed && e.Form == Typed:
 		case kind == schema.Int || kind == schema.Long:
 			wholes = append(wholes, i)
-		case kind != schema.Double || slices.ContainsFunc(t.cells(ctx, i, t.orAll(ctx, rows)).Strs, isOddDouble):
+		case kind != schema.Double || slices.ContainsFunc(t.cells(ctx, i, column.OrAll(ctx, rows, t.rows())).Strs, isOddDouble):
 			return nil
 		}
 	}
