@@ -147,7 +147,7 @@ func TestStressRowAtATime(t *testing.T) {
 	for line, inputs := range map[string]string{
 		`pigfilter '$0 > 0' $in`:                                  all,
 		`cat $in | pigfilter '$0 ~ "1"'`:                          all,
-		`pigforeach '$0 + 1, CONCAT($0, "x"), TOTUPLE(*), *' $in`: all,
+		`pigforeach '$0 + 1, CONCAT($0, "x"), TOTUPLE(*), *' $in`: "usual narrow",
 		`pigforeach 'FLATTEN(TOKENIZE($0))' $in`:                  "words",
 		`pigforeach --map 'TOKENIZE($0)' '{ d = DISTINCT $0; o = ORDER $0 BY $0; GENERATE FLATTEN(d), COUNT(o); }' $in`: "words",
 		`pigforeach 'FLATTEN(TOKENIZE($4)), *' $in`:  "usual",

@@ -70,7 +70,7 @@ func (c *Call) limitWorkingMemory() (working int) {
 		return working
 	}
 	if collectRarely(); !c.definition.Spills {
-		debug.SetMemoryLimit(3 * stream.UsualWorkingBytes)
+		debug.SetMemoryLimit(stream.UsualWorkingBytes * 5 / 2)
 	}
 	return working
 }
