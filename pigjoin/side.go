@@ -62,7 +62,7 @@ func (s *side) fixWidth(call *command.Call, mayStream bool) error {
 	if err != nil {
 		return err
 	}
-	width := 0
+	var width int
 	switch {
 	case again != nil:
 		width, err = widestRow(call, again.Each, func(*stream.Worker, *column.Batch) error { return nil })
