@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.mapred.JobClient;
@@ -34,6 +36,8 @@ import org.apache.log4j.spi.LoggingEvent;
  */
 public final class Cluster {
   private static final String LOOPBACK = "127.0.0.1";
+  /** Hadoop declares its options through static fields, so only one command at a time may be reading its own. */
+  private static final ReentrantLock PARSING = new ReentrantLock();
 
   public static void main(String[] args) throws Exception {
     File folder = new File(args[1]);
@@ -100,19 +104,33 @@ public final class Cluster {
       Appender log = logOfThisThread(out);
       Logger.getRootLogger().addAppender(log);
       int status = 1;
+      PARSING.lock();
       try {
         boolean streams = args.get(0).equals("jar");
         String[] rest = args.subList(streams ? 2 : 1, args.size()).toArray(new String[0]);
-        status = ToolRunner.run(new JobConf(conf), streams ? new StreamJob() : new JobClient(), rest);
+        status = ToolRunner.run(new JobConf(conf), streams ? streamJob() : new JobClient(), rest);
       } catch (Exception e) {
         e.printStackTrace(out);
       } finally {
+        if (PARSING.isHeldByCurrentThread()) {
+          PARSING.unlock();
+        }
         Logger.getRootLogger().removeAppender(log);
       }
       out.println("exit " + status);
     } catch (Exception e) {
       e.printStackTrace();
     }
+  }
+
+  private static StreamJob streamJob() {
+    return new StreamJob() {
+      @Override
+      public int submitAndMonitorJob() throws IOException {
+        PARSING.unlock();
+        return super.submitAndMonitorJob();
+      }
+    };
   }
 
   private static Appender logOfThisThread(PrintStream out) {
