@@ -51,7 +51,7 @@ func (c *cutter) stage(stage *Stage, piped strand) strand {
 		loader := *stage
 		loader.After, loader.sequential = nil, false
 		return c.gather(&Stage{Inputs: []*Input{{}}, After: stage.After, scope: stage.scope}, []strand{inputs[0].then(&loader, 0)})
-	case stage.sequential, r.volatile, r.op == opStream && r.Inputs[0].inOneOrder():
+	case stage.sequential, r.volatile, stage.needsWholeOrder():
 		return c.gather(stage, inputs)
 	}
 	switch r.op {
@@ -81,8 +81,16 @@ func (c *cutter) stage(stage *Stage, piped strand) strand {
 	return inputs[0].then(stage, 0)
 }
 
+// needsWholeOrder reports whether the stage takes sorted rows and would show where one task's end and the next's begin:
+// a command may number them, and each part file would have a header.
+func (s *Stage) needsWholeOrder() bool {
+	if s.relation != nil {
+		return s.relation.op == opStream && s.relation.Inputs[0].inOneOrder()
+	}
+	return s.Output != nil && !s.Output.Native() && s.Output.storer.WriteHeader && s.Output.Relation.inOneOrder()
+}
+
 // inOneOrder reports whether the rows come from an ORDER that does not ask for several reducers by itself.
-// A command that is sent those may well count on seeing all of them.
 func (r *Relation) inOneOrder() bool {
 	if r.isStep() {
 		return r.Inputs[0].inOneOrder()
