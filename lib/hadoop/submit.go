@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -182,7 +183,12 @@ func (s *submission) run(name string, j *job, splits []split, output string) err
 	if err != nil {
 		return fmt.Errorf("can't ship the job's files: %w", err)
 	}
-	err = s.hadoop.stream(local, s.String("running"), s.arguments(j, parcel, input, output))
+	// The local job runner unpacks the parcel under its own name in the client's folder, so it can't lie there.
+	client := filepath.Join(local, "client")
+	if err := os.Mkdir(client, 0o777); err != nil {
+		return err
+	}
+	err = s.hadoop.stream(client, s.String("running"), s.arguments(j, parcel, input, output))
 	if _, failed := errors.AsType[*jobFailure](err); failed {
 		return cmp.Or(taskFailure(j.Messages), err)
 	}

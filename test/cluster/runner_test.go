@@ -41,7 +41,7 @@ func TestLocalJobRunner(t *testing.T) {
 
 func runScripts(t *testing.T, folder string) {
 	testscript.Run(t, testscript.Params{Dir: folder, Setup: func(env *testscript.Env) error {
-		for _, name := range []string{"HADOOP_CONF_DIR", "HADOOP_STREAMING_JAR", "CLUSTER_PORT"} {
+		for _, name := range []string{"HADOOP_CONF_DIR", "HADOOP_STREAMING_JAR", "CLUSTER_HADOOP", "CLUSTER_PORT"} {
 			env.Setenv(name, os.Getenv(name))
 		}
 		return nil

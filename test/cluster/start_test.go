@@ -53,7 +53,7 @@ func startHadoop(t *testing.T, kind string) {
 			t.Setenv("HOME", folder)
 			t.Setenv("HADOOP_HOME", "")
 			t.Setenv("HADOOP_CONF_DIR", folder)
-			t.Setenv("HADOOP_STREAMING_JAR", "streaming.jar")
+			t.Setenv("HADOOP_STREAMING_JAR", filepath.Join(installed, "lib", "hadoop-streaming-3.3.4.jar"))
 			t.Setenv("CLUSTER_PORT", port)
 			return
 		}
