@@ -59,7 +59,7 @@ func (c *Call) limitWorkingMemory() (working int) {
 	case spills && c.Pig:
 		working = 2<<20 + c.Memory()/32
 	case spills:
-		working = 8<<20 + c.Memory()/16
+		working = 8<<20 + c.Memory()/32
 	case c.Pig && c.String("memory") != "":
 		working = min(2<<20+c.Memory()/128, stream.UsualWorkingBytes)
 	default:
