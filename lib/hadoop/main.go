@@ -27,7 +27,7 @@ import (
 // Main runs pighadoop with the given arguments, its own name first, and returns its exit status.
 func Main(args []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // caught, not ignored, so that children are not deaf to it
-	err := app().Run(args)
+	err := run(args)
 	if interrupted, ok := errors.AsType[*process.Interrupted](err); ok {
 		return process.EndBy(interrupted.Signal)
 	}
@@ -38,10 +38,23 @@ func Main(args []string) int {
 	return command.Status(err)
 }
 
-// Definition returns what the manual says of pighadoop.
+func run(args []string) (err error) {
+	switch strings.Join(args[1:], " ") {
+	case "", "-h", "--help":
+		_, err = fmt.Print(Definition().Help(nil))
+	case "--version":
+		_, err = fmt.Println(files.HelperName, "(pigpipe)", command.Version)
+	default:
+		err = app().Run(args)
+	}
+	return err
+}
+
+// Definition returns what --help and the manual say of pighadoop.
 func Definition() *command.Definition {
 	app := app()
 	d := &command.Definition{Name: app.Name, Summary: app.Usage, Usage: "ACTION [ARGUMENT...]", Description: app.Description}
+	d.Examples = []command.Example{{Comment: "see how a script calls it", Command: "pig -x mapreduce --emit report.pig"}}
 	for _, action := range app.Commands {
 		d.Description += "\n\n" + strings.TrimSpace(action.Name+" "+action.ArgsUsage) + ": " + action.Usage + "."
 	}
@@ -52,7 +65,7 @@ func app() *cli.App {
 	line := &cli.StringFlag{Name: "line", Usage: "put `PLACE`, the statement's, into messages"}
 	running := &cli.StringFlag{Name: "running", Usage: "`FILE` holds the id of the job while it runs"}
 	return &cli.App{
-		Name: files.HelperName, Usage: "reach HDFS and run Hadoop jobs for the other commands", Version: command.Version,
+		Name: files.HelperName, Usage: "reach HDFS and run Hadoop jobs for the other commands",
 		Description: "pig -x mapreduce and the commands that are given hdfs:// paths call it. Its settings come from HADOOP_CONF_DIR.\n" +
 			"pighadoop ACTION --help lists an action's options.",
 		DisableSliceFlagSeparator: true,

@@ -25,6 +25,7 @@ var Command = &command.Definition{
 	Description: `pig -x mapreduce puts it at the end of a mapper, and it runs nowhere else. The routes are hash and range,
 by key; any, to any one reducer; all, to every reducer; and hot-any and hot-all, which are
 any and all for the keys that a sample shows to be common, and hash for the others.`,
+	Examples: []command.Example{{Comment: "see how a script calls it", Command: "pig -x mapreduce --emit report.pig"}},
 	Flags: []cli.Flag{
 		&cli.StringFlag{Name: "route", Value: "hash", Usage: "pick a row's reducers by `ROUTE`"},
 		&cli.StringFlag{Name: "by", Usage: "the key is `'KEY [DESC], ...'`, not the whole row"},

@@ -113,7 +113,10 @@ func testSignal(t *testing.T) {
 	if cmd.Wait() == nil {
 		t.Error("pig succeeded")
 	}
-	await(t, "the task to end", func() bool { return syscall.Kill(pid, 0) != nil })
+	await(t, "the task to end", func() bool {
+		words, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // empty also if nobody has reaped it
+		return len(words) == 0
+	})
 	requireClean(t)
 }
 

@@ -18,10 +18,8 @@ func commandPage(c program) string {
 	for text := range strings.SplitSeq(c.Description+"\n\n"+command.FieldNote, "\n\n") {
 		page.paragraph(escape(text))
 	}
-	for i, example := range c.Examples {
-		if i == 0 {
-			page.heading("EXAMPLES")
-		}
+	page.heading("EXAMPLES")
+	for _, example := range c.Examples {
 		page.example("# " + example.Comment + "\n" + example.Command)
 	}
 	page.options("OPTIONS", c.Flags)
