@@ -71,14 +71,18 @@ func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, patience time.Dura
 	if err != nil {
 		return err
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	var result error
+	done := make(chan struct{})
+	go func() {
+		result = cmd.Wait()
+		close(done)
+	}()
 
 	select {
-	case err := <-done:
+	case <-done:
 		Catch().Release() // waits for a signal that is on its way: Ctrl-C reaches the command and us at once
 		if len(signals) == 0 {
-			return err
+			return result
 		}
 		return &Interrupted{(<-signals).(syscall.Signal)}
 	case <-late:
@@ -92,7 +96,7 @@ func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, patience time.Dura
 
 // stop signals root and its descendants, and returns when they have all gone.
 // Root is spared at first, so that it can clean up once the others are out of its way.
-func stop(root int, s syscall.Signal, patience time.Duration, done <-chan error) {
+func stop(root int, s syscall.Signal, patience time.Duration, done <-chan struct{}) {
 	tree := freeze(root)
 	send(tree, s)
 	// With a head start, bash is on its way out before its stages end, and does not report them as "Terminated".
