@@ -15,6 +15,9 @@ import (
 // leastMemory is the smallest budget that is used, however little is asked for.
 const leastMemory = 1 << 20
 
+// stageBytes is about what a stage takes beside its share. The bound allows for one; the others come out of the budget.
+const stageBytes = 32 << 20
+
 // ParseMemory reads a budget: bytes with K, M, G or T after them, or a percentage of
 // what the machine or container has. An empty text is the default, 25%.
 func ParseMemory(text string) (int, error) {
@@ -48,7 +51,9 @@ func memoryBudget(text string, shares int) (func() int, error) {
 	}
 	return sync.OnceValue(func() int {
 		budget, _ := ParseMemory(text) // checked above
-		return max(budget/max(shares, 1), leastMemory)
+		shares = max(shares, 1)
+		budget = max(budget-(shares-1)*stageBytes, budget/2)
+		return max(budget/shares, leastMemory)
 	}), nil
 }
 

@@ -16,6 +16,7 @@ const (
 	mostHoldingStages = 4
 	// Each process costs some 20 MiB beside its part, so a small budget allows few at once.
 	leastStages, bytesPerStage = 2, 96 << 20
+	bytesPerHoldingStage       = 128 << 20
 )
 
 // builder cuts the optimised relations into pipelines.
@@ -166,11 +167,12 @@ func (b *builder) operator(r *Relation) flow {
 }
 
 func (b *builder) tooLong(stages []*Stage) bool {
-	most := mostStages
+	most, mostHolding := mostStages, mostHoldingStages
 	if b.options.Memory > 0 {
 		most = min(most, leastStages+int(b.options.Memory/bytesPerStage))
+		mostHolding = min(mostHolding, 1+int(b.options.Memory/bytesPerHoldingStage))
 	}
-	return len(stages) >= most || (&Pipeline{Stages: stages}).HoldingStages() >= mostHoldingStages
+	return len(stages) >= most || (&Pipeline{Stages: stages}).HoldingStages() >= mostHolding
 }
 
 // scopeOf returns what r's expressions need, and plans its scalars.

@@ -52,6 +52,8 @@ type worker struct {
 
 // NewSorter returns an empty sorter, which must be closed.
 func NewSorter(options Options) *Sorter {
+	// Given the whole budget, a sort of narrow records peaks just over the bound.
+	options.Memory -= options.Memory / 6
 	s := &Sorter{
 		options: options,
 		share:   max(options.Memory/options.Workers, minShareBytes),
