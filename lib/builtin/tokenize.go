@@ -2,19 +2,19 @@ package builtin
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"pigpipe/lib/ascii"
 	"pigpipe/lib/column"
+	"pigpipe/lib/scan"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
 
 func tokenizeForms() []Form {
 	text := paramOf[string]()
-	list := forms(formOf[value.Value](tokenBags, text), formOf[value.Value](tokenBags, text, paramOf[*delimiters]()))
+	list := forms(formOf[value.Value](tokenBags, text), formOf[value.Value](tokenBags, text, text))
 	for i := range list {
 		list[i].pieces, list[i].Refine = tokenize, refineTokenize
 	}
@@ -39,97 +39,69 @@ func pieceKind(call *Call) schema.Kind {
 	return schema.Chararray
 }
 
-// delimiters is a set of characters that end words.
-type delimiters struct {
-	text      string
-	isASCII   bool
-	has       [256]bool
-	low, high byte
+const defaultDelimiters = ` ",()*`
+
+// words is the words of a batch, and for each row where its own end among them.
+type words struct {
+	all  []string
+	ends []int32
 }
 
-func (*delimiters) prepare(_ *Call, text string) (*delimiters, error) {
-	return newDelimiters(text), nil
-}
+// tokenizer is a worker's state.
+type tokenizer struct{ masks, more scan.Masks }
 
-func newDelimiters(text string) *delimiters {
-	d := &delimiters{text: text, isASCII: ascii.Valid(text), low: 0x7f}
-	for _, c := range []byte(text) {
-		d.has[c], d.low, d.high = true, min(d.low, c), max(d.high, c)
-	}
-	return d
-}
-
-// appendWords finds the bytes that may be delimiters without a branch on each, which costs
-// a third of what a byte loop does.
-func (d *delimiters) appendWords(words []string, s string) []string {
-	if !d.isASCII {
-		return slices.AppendSeq(words, strings.FieldsFuncSeq(s, func(r rune) bool { return strings.ContainsRune(d.text, r) }))
-	}
-	start := 0
-	for base := 0; base < len(s); base += 64 {
-		for mask := d.candidates(s, base); mask != 0; mask &= mask - 1 {
-			if at := base + bits.TrailingZeros64(mask); d.has[s[at]] {
-				if at > start {
-					words = append(words, s[start:at])
-				}
-				start = at + 1
-			}
-		}
-	}
-	if start < len(s) {
-		words = append(words, s[start:])
-	}
-	return words
-}
-
-// candidates returns a bit for each of up to 64 bytes of s from base: whether it is from low to high.
-func (d *delimiters) candidates(s string, base int) uint64 {
-	low, high := d.low, d.high
-	pack := func(word uint64) uint64 { return ascii.Between(word, low, high) >> 7 * 0x0102040810204080 >> 56 }
-	if len(s) < 8 {
-		return pack(ascii.ShortWord(s)) & (1<<len(s) - 1)
-	}
-	var mask uint64
-	at, end := base, min(base+64, len(s))
-	for ; at+8 < end; at += 8 {
-		mask |= pack(ascii.Word(s[at:])) << ((at - base) & 63)
-	}
-	return mask | pack(ascii.Word(s[end-8:]))>>((at+8-end)&63)<<((at-base)&63)
-}
-
-// tokenizer is a worker's state. It learns the number of words only at the end of a batch.
-type tokenizer struct {
-	defaults []*delimiters
-	words    []string
-	ends     []int // in words, for each row
-}
-
-func (t *tokenizer) split(a *Args) {
-	if t.defaults == nil {
-		t.defaults = []*delimiters{newDelimiters(` ",()*`)}
-	}
-	texts, sets := operandAt[string](a, 0), operand[*delimiters]{items: t.defaults}
+func splitWords(a *Args) words {
+	texts, sets := operandAt[string](a, 0), operand[string]{items: []string{defaultDelimiters}}
 	if len(a.columns) > 1 {
-		sets = operandAt[*delimiters](a, 1)
+		sets = operandAt[string](a, 1)
 	}
-	t.words, t.ends = t.words[:0], t.ends[:0]
-	for row := range a.N {
-		if !a.isNull(row) {
-			t.words = sets.at(row).appendWords(t.words, texts.at(row))
+	if set := sets.items; sets.mask == 0 && texts.mask != 0 && set[0] != "" && ascii.Valid(set[0]) {
+		if found, ok := state[tokenizer](a).splitAtOnce(a.Context, texts.items, set[0]); ok {
+			return found
 		}
-		t.ends = append(t.ends, len(t.words))
 	}
+	found := words{ends: a.Rows(a.N)}
+	for row := range a.N {
+		if set := sets.at(row); !a.isNull(row) {
+			found.all = slices.AppendSeq(found.all, strings.FieldsFuncSeq(texts.at(row), func(r rune) bool { return strings.ContainsRune(set, r) }))
+		}
+		found.ends[row] = int32(len(found.all))
+	}
+	return found
+}
+
+// splitAtOnce makes the texts the lines of one block, for the vector kernels to split. It fails if a text holds a newline.
+func (t *tokenizer) splitAtOnce(ctx *column.Context, texts []string, set string) (words, bool) {
+	lines := [][]string{texts}
+	block := scan.JoinRows(ctx.Buffer(scan.JoinedSize(lines))[:0], lines, '\n')
+	pair := func(i int) [2]byte { return [2]byte{set[i%len(set)], set[(i+1)%len(set)]} }
+	t.masks.Classify(block, &scan.Classes{First: [2]byte{'\n', '\n'}, Second: pair(0)})
+	for i := 2; i < len(set); i += 4 {
+		t.more.Classify(block, &scan.Classes{First: pair(i), Second: pair(i + 2)})
+		for at, mask := range t.more.First {
+			t.masks.Second[at] |= mask | t.more.Second[at]
+		}
+	}
+	scan.Edges(t.masks.Second, t.masks.First)
+	edges := scan.Locate(t.masks.Second, t.masks.First, ctx.Rows)
+	found := words{ctx.Strs(len(edges.Marks) / 2), edges.Rows[1:]}
+	for i, text := 0, value.View(block); i < len(found.all); i++ {
+		found.all[i] = text[edges.Marks[2*i+1]:edges.Marks[2*i+2]]
+	}
+	for row := range found.ends {
+		found.ends[row] /= 2
+	}
+	return found, len(found.ends) == len(texts)
 }
 
 func tokenize(a *Args) Pieces {
-	t := state[tokenizer](a)
-	t.split(a)
-	out := Pieces{Field: a.New(pieceKind(a.call), len(t.words)), Owners: a.Rows(len(t.words)), Nulls: a.nulls}
-	copy(out.Field.Strs, t.words)
+	found := splitWords(a)
+	field := a.Header(column.Column{Kind: pieceKind(a.call), N: len(found.all), Strs: found.all})
+	out := Pieces{Field: field, Owners: a.Rows(field.N), Nulls: a.nulls}
 	// Counting up past the rows that end at each word spares a mispredicted branch for each row.
 	clear(out.Owners)
-	for _, end := range t.ends {
-		if end < len(out.Owners) {
+	for _, end := range found.ends {
+		if int(end) < len(out.Owners) {
 			out.Owners[end]++
 		}
 	}
@@ -142,14 +114,13 @@ func tokenize(a *Args) Pieces {
 }
 
 func tokenBags(a *Args) *column.Column {
-	t := state[tokenizer](a)
-	t.split(a)
-	kind, fields, tuples := pieceKind(a.call), a.Values(len(t.words)), a.Values(len(t.words))
-	for i, word := range t.words {
+	found := splitWords(a)
+	kind, fields, tuples := pieceKind(a.call), a.Values(len(found.all)), a.Values(len(found.all))
+	for i, word := range found.all {
 		fields[i], tuples[i] = value.Text(kind, word), value.Tuple(fields[i:i+1])
 	}
-	bags, start := a.Values(a.N), 0
-	for row, end := range t.ends {
+	bags, start := a.Values(a.N), int32(0)
+	for row, end := range found.ends {
 		bags[row], start = value.Bag(tuples[start:end]), end
 	}
 	return a.fromValues(bags)
