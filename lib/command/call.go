@@ -68,7 +68,7 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 	}
 	c.workingBytes = c.limitWorkingMemory()
 	stream.GrowPipe(os.Stdout)
-	c.Pool = c.NewPool(threads, standardOutput{&c.progress, stream.PipeWriter(os.Stdout)})
+	c.Pool = c.NewPool(threads, standardOutput{&c.progress})
 	if c.after, err = c.parseSteps("", c.String("generate"), c.String("having"), c.String("after")); err != nil {
 		return err
 	}

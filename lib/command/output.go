@@ -167,14 +167,11 @@ func (o *Output) Packer(in *Input) Packer {
 // errReaderGone ends a command quietly: whoever read its output has all that it wants.
 var errReaderGone = errors.New("the reader closed the pipe")
 
-type standardOutput struct {
-	progress *progress
-	pipe     io.Writer
-}
+type standardOutput struct{ progress *progress }
 
 func (s standardOutput) Write(p []byte) (int, error) {
 	s.progress.beforeOutput()
-	n, err := s.pipe.Write(p)
+	n, err := os.Stdout.Write(p)
 	return n, readerGone(err)
 }
 

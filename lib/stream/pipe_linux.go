@@ -13,7 +13,8 @@ func GrowPipe(f *os.File) {
 	_, _ = unix.FcntlInt(f.Fd(), unix.F_SETPIPE_SZ, 1<<20)
 }
 
-const relayBytes = 512 << 10
+// A second pipe is worth making only after relayAfter bytes.
+const relayAfter, relayBytes = 4 << 20, 512 << 10
 
 // relay reads a busy pipe by moving its pages to a second one and copying them out of that.
 // The kernel locks a pipe while it copies, so a plain read would keep the writer waiting all that time.
@@ -29,7 +30,7 @@ type relay struct {
 func pipeReader(f *os.File) io.Reader { return &relay{file: f} }
 
 func (r *relay) Read(p []byte) (int, error) {
-	if !r.started && r.read > spliceAfter {
+	if !r.started && r.read > relayAfter {
 		r.started, r.refused = true, unix.Pipe2(r.ends[:], unix.O_CLOEXEC) != nil
 		if !r.refused {
 			_, err := unix.FcntlInt(uintptr(r.ends[0]), unix.F_SETPIPE_SZ, relayBytes)
