@@ -154,8 +154,8 @@ func autoToDate(a *Args, v value.Value) (datetime.Time, bool) {
 	if t, ok := datetime.ParseAuto(text); ok {
 		return t, true
 	}
-	// Eight digits are more likely a bad yyyyMMdd than a time on the first day of 1970.
-	if millis, ok := number.ParseDigits(text); ok && len(text) != 8 {
+	// Up to eight digits are more likely a spreadsheet's day number or a bad yyyyMMdd than a time on the first day of 1970.
+	if millis, ok := number.ParseDigits(text); ok && (len(text) > 8 || millis == 0) {
 		return fromMillis(millis), true
 	}
 	a.notATime(text, "an ISO 8601 time")
