@@ -118,7 +118,8 @@ func (r *Reader) claim(w *Worker) (b *Block, load func() error, err error) {
 		f, size := r.file, min(r.blockSize.Load(), r.affordable.Load())
 		b = &Block{File: f, ledger: r.ledger, number: r.blocks}
 		// A small file is read to its end, since one under /sys holds less than its size says.
-		if f.Cut == nil && f.offset < f.size && f.size > headBytes {
+		// While a read is pending, the offset is that goroutine's.
+		if r.pending == nil && f.Cut == nil && f.offset < f.size && f.size > headBytes {
 			load = r.claimRange(w, b, size)
 		} else if load, err = r.claimStreamed(w, b, int(size)); err != nil {
 			return nil, nil, err
