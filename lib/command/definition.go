@@ -88,10 +88,12 @@ func (d *Definition) runAndReport(call *Call) int {
 		prefix += call.String("line") + ": "
 	}
 	switch {
-	case errors.Is(err, errReaderGone), call.lacksOnlyNames(err):
+	case errors.Is(err, errReaderGone):
 		return 0
 	case call.upstreamFailed(err):
 		return statusFailed
+	case call.lacksOnlyNames(err):
+		return 0
 	case err != nil:
 		fmt.Fprintln(os.Stderr, prefix+err.Error())
 		return Status(err)

@@ -256,11 +256,13 @@ func (in *Input) Then(steps ...syntax.Step) (err error) {
 // What a batch holds lasts until visit returns.
 func (in *Input) Each(visit Visitor) error {
 	keepTurn := !in.steps.OneBatch() || len(in.call.after) > 0
-	return in.each(func(w *stream.Worker, b *column.Batch) error {
+	err := in.each(func(w *stream.Worker, b *column.Batch) error {
 		w.KeepTurn = keepTurn
 		in.rows.Add(int64(b.N))
 		return in.steps.Run(w.Context, b, func(b *column.Batch) error { return cmp.Or(visit(w, b), w.Err()) })
 	})
+	// A sort or a count of an input that a failure cut short would look like a whole answer.
+	return cmp.Or(err, in.call.checkUpstream())
 }
 
 // Again opens the input anew, for a look ahead whose faults are not counted. It returns nil if it can be read only once.

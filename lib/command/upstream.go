@@ -26,7 +26,7 @@ func (c *Call) checkUpstream() error {
 }
 
 // lacksOnlyNames reports whether err comes from inputs so empty that they had no header to name their fields.
-// No rows is then the right answer, and if a command upstream failed, it has said why.
+// No rows is then the right answer.
 func (c *Call) lacksOnlyNames(err error) bool {
 	return isUnknownName(err) && !c.Pig && len(c.inputs) > 0 &&
 		!slices.ContainsFunc(c.inputs, func(in *Input) bool { return !in.isVoid() })
