@@ -150,7 +150,9 @@ func TestStressRowPastTheLimit(t *testing.T) {
 	} {
 		s.expectFault(capMemory+line, "256 MiB")
 	}
-	s.expectFault(capMemory+`{ printf 'a,b\n1,2\n1,"'; yes || :; } 2>/dev/null | pigload --format csv`, "never closed")
+	for _, start := range []string{`'"'`, `'a,b\n1,2\n1,"'`} {
+		s.expectFault(capMemory+"{ printf "+start+"; yes || :; } 2>/dev/null | pigload --format csv", "never closed")
+	}
 }
 
 func TestStressEndlessBacktracking(t *testing.T) {

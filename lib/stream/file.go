@@ -28,6 +28,8 @@ type File struct {
 	// Cut, if set, returns how many leading bytes of data are whole records, in place of "up to the last newline".
 	// What it leaves at the end of the file comes as a last block.
 	Cut func(data []byte) int
+	// Uncut, if set, says what would keep Cut from finding a record's end. It goes into the error for a row past the limit.
+	Uncut string
 	// State is the opener's own, and comes back with each block.
 	State any
 
@@ -109,7 +111,7 @@ func (f *File) Ahead() []byte { return f.ahead }
 // More reads once more into Ahead, and reports whether there was more.
 func (f *File) More() (bool, error) {
 	if len(f.ahead) > MaxRow {
-		return false, rowTooLong(f.Name, f.skipped+1)
+		return false, f.rowTooLong(f.skipped + 1)
 	}
 	before := len(f.ahead)
 	f.ahead = roomFor(f.ahead, headBytes)
@@ -130,8 +132,12 @@ func roomFor(buffer []byte, n int) []byte {
 	return append(make([]byte, 0, size), buffer...)
 }
 
-func rowTooLong(name string, line int64) error {
-	return fmt.Errorf("%s line %d: the row is longer than the limit of %d MiB", name, line, MaxRow>>20)
+func (f *File) rowTooLong(line int64) error {
+	err := fmt.Errorf("%s line %d: the row is longer than the limit of %d MiB", f.Name, line, MaxRow>>20)
+	if f.Uncut != "" {
+		return fmt.Errorf("%w, or %s", err, f.Uncut)
+	}
+	return err
 }
 
 // read returns some bytes, or none at the end of the file.

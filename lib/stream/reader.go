@@ -71,7 +71,7 @@ func (r *Reader) each(pool *Pool, visit func(w *Worker, b *Block) error) error {
 			if err := load(); err != nil || len(b.Data) == 0 {
 				b.setLines(0)
 				if errors.Is(err, errRowTooLong) {
-					return rowTooLong(b.File.Name, b.Place(bytes.Count(b.Data, newline)).Line)
+					return b.File.rowTooLong(b.Place(bytes.Count(b.Data, newline)).Line)
 				}
 				return err
 			}

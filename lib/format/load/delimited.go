@@ -7,7 +7,6 @@ import (
 	"pigpipe/lib/column"
 	"pigpipe/lib/format/csv"
 	"pigpipe/lib/schema"
-	"pigpipe/lib/stream"
 )
 
 var (
@@ -48,6 +47,9 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 	if d.dialect, err = l.dialectOf(in, quoted); err != nil {
 		return nil, err
 	}
+	if d.dialect.Quoted {
+		in.Uncut = "a quote in it is never closed"
+	}
 	in.await(func() bool { return in.records(d.dialect).Len() > 0 })
 	head := in.records(d.dialect)
 	if head.Len() == 0 && head.Unclosed < 0 {
@@ -85,7 +87,7 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 	}
 	result := &decoder{schema: d.schema(), decode: d.decode}
 	if d.dialect.Quoted {
-		result.cut = d.cut
+		result.cut = d.dialect.Cut
 	}
 	if !l.noHeader {
 		result.survey, result.inspect = d.survey, d.findTotals
@@ -94,14 +96,6 @@ func (l *loader) openDelimited(in *input, quoted bool) (*decoder, error) {
 		result.transcode = d.transcode
 	}
 	return result, nil
-}
-
-// cut lets a record that has grown too long go to decode, which can say which quote is to blame.
-func (d *delimited) cut(text string) int {
-	if whole := d.dialect.Cut(text); whole > 0 || len(text) <= stream.MaxRow || !strings.Contains(text, "\n") {
-		return whole
-	}
-	return len(text)
 }
 
 // firstRecordEnd returns the length of the record that text starts with.
