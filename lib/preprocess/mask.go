@@ -60,8 +60,7 @@ func (m *mask) renameUses(text string, tokens []syntax.Token, skipFirst bool) st
 			i = endOfGroup(tokens, i+1) // the names that follow are not aliases
 			continue
 		}
-		isCall := i+1 < len(tokens) && tokens[i+1].Text == "("
-		if token.Kind != syntax.WordToken || isCall || i == 0 && skipFirst {
+		if token.Kind != syntax.WordToken || isCall(tokens, i) || i == 0 && skipFirst {
 			continue
 		}
 		parts := strings.Split(token.Text, "::")
@@ -72,6 +71,12 @@ func (m *mask) renameUses(text string, tokens []syntax.Token, skipFirst bool) st
 		copied = token.Offset + len(token.Text)
 	}
 	return out.String() + text[copied:]
+}
+
+// isCall reports whether token i names a function. In LIMIT rows (n + 1), the parenthesis starts no call.
+func isCall(tokens []syntax.Token, i int) bool {
+	isInput := i > 0 && (strings.EqualFold(tokens[i-1].Text, "LIMIT") || strings.EqualFold(tokens[i-1].Text, "SAMPLE"))
+	return !isInput && i+1 < len(tokens) && tokens[i+1].Text == "("
 }
 
 // endOfGroup returns the index of the parenthesis that closes the one at start, or start if none opens there.

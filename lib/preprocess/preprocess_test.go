@@ -112,6 +112,16 @@ s.pig:5 SPLIT macro_outer_t_0 INTO y IF true, macro_outer_u_0 OTHERWISE;`
 	}
 }
 
+func TestAnAliasBeforeAParenthesisIsNoCall(t *testing.T) {
+	got, err := expand(files{}, "DEFINE m(n) RETURNS o { f = LOAD 'x'; s = SAMPLE f (0.5 * f($0)); $o = limit s ($n + 1); }; r = m(2);")
+	want := `s.pig:1 macro_m_f_0 = LOAD 'x';
+s.pig:1 macro_m_s_0 = SAMPLE macro_m_f_0 (0.5 * f($0));
+s.pig:1 r = limit macro_m_s_0 (2 + 1);`
+	if err != nil || got != want {
+		t.Errorf("got %v\n%s\nwant\n%s", err, got, want)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	const m = "DEFINE tidy(r) RETURNS o { $o = DISTINCT $r; };\n"
 	for text, want := range map[string]string{
