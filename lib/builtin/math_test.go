@@ -23,6 +23,8 @@ func TestMathOnAutoValuesGivesAuto(t *testing.T) {
 		{`FLOOR($0)`, "-0.5|7", "-1|7"},
 		{`ABS($0)`, "-3|-1.50", "3|1.5"},
 		{`ROUND_TO($0, $1)`, "2.675\t2|1250\t-2|7\t3|-0.001\t1", "2.68|1200|7|0"},
+		{`ROUND_TO($0, $1)`, "1234567890123456781\t-1|-1250\t-2|7\t-500|9223372036854775807\t-18", "1234567890123456780|-1200|0|9000000000000000000"},
+		{`ROUND_TO($0, -18, 0)`, "9223372036854775807", "10000000000000000000"},
 		{`LOG10($0)`, "1000|0.001|1e15", "3|-3|15"},
 		{`BUCKET($0, 10)`, "17|-0.5|-10|9007199254740999", "10|-10|-10|9007199254740990"},
 		{`BUCKET($0, 0.1)`, "0.3|0.35|0.79", "0.3|0.3|0.7"},
@@ -37,6 +39,19 @@ func TestMathFailures(t *testing.T) {
 		{`RUNNING_SUM((long)$0)`, "9223372036854775807|1", "overflow"},
 		{`COALESCE((int)$0, 'x')`, "1", "no common type"},
 	})
+	checkFailures(t, syntax.Command, []rowCase{
+		{`ROUND_TO($0, 1, 8)`, "5", "rounding mode"},
+		{`ROUND_TO($0, -1, 7)`, "15", "more than -1 places"},
+	})
+}
+
+func TestAnEmptyFieldIsNoFaultyPatternButNull(t *testing.T) {
+	checkRows(t, syntax.Command, []rowCase{
+		{`ToString($0, "HH", $1)`, "2020-01-01T00:00Z\t+02:00|2020-01-01T00:00Z\t", "02|∅"},
+		{`GetDay(AddDuration($0, $1))`, "2020-01-01T00:00Z\t|2020-01-01T00:00Z\tP1D", "∅|2"},
+		{`IN_CIDR($0, null)`, "10.0.0.1|10.0.0.2", "∅|∅"},
+	})
+	checkFailures(t, syntax.Command, []rowCase{{`ToString($0, "")`, "2020", "is empty"}, {`IN_CIDR($0, $1)`, "10.0.0.1\tx", "not a network"}})
 }
 
 func TestDatetimesInCommands(t *testing.T) {

@@ -76,18 +76,20 @@ func prepareAll[T any](a *Args, i int, maker preparer[T], texts []string) []T {
 		}
 		items[at] = p.item
 		if p.err != nil {
-			a.refuseRows(i, at, at+rowsEach, p.err)
+			a.refuseRows(i, at, at+rowsEach, text, p.err)
 		}
 	}
 	return items
 }
 
-func (a *Args) refuseRows(arg, start, end int, err error) {
-	var tolerated toleratedError
-	isTolerated := errors.As(err, &tolerated)
+// refuseRows makes null the rows whose argument has a text that can't be prepared.
+func (a *Args) refuseRows(arg, start, end int, text string, err error) {
+	tolerated, isTolerated := errors.AsType[toleratedError](err)
+	// An empty field is null as well as the empty string, and null is no fault.
+	isEmptyField := text == "" && a.call.Args[arg].Kind == schema.Auto
 	for a.row = start; a.row < end; a.row++ {
 		switch {
-		case a.isNull(a.row):
+		case a.isNull(a.row), isEmptyField:
 		case isTolerated:
 			a.unreadable(arg, tolerated.wanted)
 		default:

@@ -87,7 +87,8 @@ func cutQuantity(a *Args, s string, negative bool) (n autoNumber, rest string, o
 		text = append(text, '-')
 	}
 	end := skipDigits(s, 0)
-	for end > 0 && strings.HasPrefix(s[end:], ",") && skipDigits(s, end+1) == end+4 {
+	mayBeGrouped := end >= 1 && end <= 3 && s[0] != '0' // 0,125 and 1234,567 have decimal commas
+	for mayBeGrouped && strings.HasPrefix(s[end:], ",") && skipDigits(s, end+1) == end+4 {
 		text, s, end = append(text, s[:end]...), s[end+1:], 3
 	}
 	if isDigitAt(s, end+1) && s[end] == '.' {

@@ -20,22 +20,47 @@ func halfEvenOf[T any](round func(*Args, T, int32, int32) (T, bool)) func(*Args,
 	return func(a *Args, x T, places int32) (T, bool) { return round(a, x, places, halfEvenMode) }
 }
 
-func roundAuto(a *Args, x autoNumber, places, mode int32) (autoNumber, bool) {
-	if x.Kind == schema.Long && places >= 0 {
-		return x, true
+// pastEveryDouble is more digits than any double has before its point.
+const pastEveryDouble = 400
+
+func (a *Args) isRoundingMode(mode int32) bool {
+	if mode < 0 || mode > exactMode {
+		a.fail(fmt.Errorf("the rounding mode is %d, and must be from 0 to %d", mode, exactMode))
+		return false
 	}
-	rounded, ok := roundFloat(a, x.float(), places, mode)
-	return autoReal(rounded), ok
+	return true
+}
+
+func inexact(x any, places int32) error {
+	return fmt.Errorf("%v has more than %d places, which mode %d forbids", x, places, exactMode)
+}
+
+// roundAuto keeps all 64 bits of a whole number.
+func roundAuto(a *Args, x autoNumber, places, mode int32) (autoNumber, bool) {
+	if x.Kind != schema.Long {
+		rounded, ok := roundFloat(a, x.Float64(), places, mode)
+		return autoReal(rounded), ok
+	}
+	if ok := a.isRoundingMode(mode); !ok || places >= 0 {
+		return x, ok
+	}
+	exact := decimal.FromInt(x.Int64())
+	rounded := exact.Round(-max(places, -pastEveryDouble), decimal.Rounding(min(mode, halfEvenMode)))
+	if mode == exactMode && rounded.Cmp(exact) != 0 {
+		a.fail(inexact(x.Int64(), places))
+	}
+	whole := rounded.Whole()
+	if whole.IsInt64() {
+		return autoNumber{value.Long(whole.Int64())}, true
+	}
+	nearest, _ := whole.Float64()
+	return autoReal(nearest), true
 }
 
 // roundFloat rounds the decimal that x prints as, and not the binary fraction, so 2.675 is a tie.
 func roundFloat[T float32 | float64](a *Args, x T, places, mode int32) (T, bool) {
-	if mode < 0 || mode > exactMode {
-		a.fail(fmt.Errorf("the rounding mode is %d, and must be from 0 to %d", mode, exactMode))
-		return 0, false
-	}
 	f := float64(x)
-	if math.IsNaN(f) || math.IsInf(f, 0) {
+	if !a.isRoundingMode(mode) || math.IsNaN(f) || math.IsInf(f, 0) {
 		return 0, false
 	}
 	rounded, ok := roundShort(f, places, min(mode, halfEvenMode))
@@ -43,7 +68,7 @@ func roundFloat[T float32 | float64](a *Args, x T, places, mode int32) (T, bool)
 		rounded = roundDecimal(f, places, min(mode, halfEvenMode))
 	}
 	if mode == exactMode && rounded != f {
-		a.fail(fmt.Errorf("%v has more than %d places, which mode %d forbids", x, places, exactMode))
+		a.fail(inexact(x, places))
 	}
 	if rounded == 0 {
 		return 0, true // with no sign
@@ -75,7 +100,6 @@ func roundShort(x float64, places, mode int32) (float64, bool) {
 }
 
 func roundDecimal(x float64, places, mode int32) float64 {
-	const pastEveryDouble = 400
 	boxed, _ := value.Cast(nil, value.Double(x), schema.Of(schema.BigDecimal))
 	d, exponent := boxed.Decimal(), -max(places, -pastEveryDouble)
 	if exponent <= d.Exponent {
