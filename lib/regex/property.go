@@ -45,10 +45,23 @@ func (t *translator) property() (runeSet, error) {
 	if set == nil {
 		return nil, fmt.Errorf(`\p{%s} names no class of characters that is known here`, name)
 	}
-	if lower := strings.ToLower(name); strings.Contains(lower, "lower") || strings.Contains(lower, "upper") || name == "Ll" || name == "Lu" {
-		set = t.fold(set)
+	switch {
+	case !t.has(ignoreCase) || !namesLetterCase(name):
+		return set, nil
+	case set[len(set)-1] <= unicode.MaxASCII:
+		return set.folded(unicode.MaxASCII), nil
 	}
-	return set, nil
+	// Even without (?u), Java takes the class of one letter case for those of all three.
+	return set.union(setOfTables(unicode.Ll, unicode.Lu, unicode.Lt)), nil
+}
+
+func namesLetterCase(name string) bool {
+	name = strings.ToLower(name[strings.IndexByte(name, '=')+1:])
+	switch strings.TrimPrefix(strings.TrimPrefix(name, "is"), "java") {
+	case "ll", "lu", "lt", "lower", "upper", "lowercase", "uppercase", "titlecase":
+		return true
+	}
+	return false
 }
 
 func (t *translator) namedClass(name string) runeSet {

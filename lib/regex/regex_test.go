@@ -31,6 +31,8 @@ func TestMatchesAreJavas(t *testing.T) {
 		{`(?U)\w+`, "héé", "<héé>"},
 		{`(?i)é|k`, "éÉkK\u212a", "<é>É<k><K>\u212a"},
 		{`(?iu)é`, "éÉ", "<é><É>"},
+		{`(?i)\p{Lu}+`, "aßéÉ1", "<aßéÉ>1"},
+		{`(?i)\p{Upper}|\p{javaLowerCase}\d`, "aéÉ1", "<a>é<É1>"},
 		{`(?i)[^a]`, "aAb", "aA<b>"},
 		{`(a(?i)b)c`, "aBc aBC", "<aBc> aBC"},
 		{`[a-z&&[^aeiou]]+`, "strong", "<str>o<ng>"},
