@@ -69,8 +69,11 @@ func app() *cli.App {
 		Description: "pig -x mapreduce and the commands that are given hdfs:// paths call it. Its settings come from HADOOP_CONF_DIR.\n" +
 			"pighadoop ACTION --help lists an action's options.",
 		DisableSliceFlagSeparator: true,
-		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w", err) },
-		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              wrongCall,
+		Action: func(c *cli.Context) error {
+			return command.Usagef("there is no action %s: see %s --help", c.Args().First(), files.HelperName)
+		},
+		ExitErrHandler: func(*cli.Context, error) {},
 		Commands: []*cli.Command{
 			action("submit", "", 0, "run a job whose tasks are the bash functions on standard input", submit, append(submitFlags(), running)...),
 			action("task", "KIND", 1, "run one mapper or reducer, on a node", runTask),
@@ -87,6 +90,8 @@ func app() *cli.App {
 	}
 }
 
+func wrongCall(_ *cli.Context, err error, _ bool) error { return command.Usagef("%w", err) }
+
 // call is one run of an action.
 type call struct {
 	*cli.Context
@@ -95,7 +100,7 @@ type call struct {
 
 func action(name, operands string, least int, usage string, run func(call) error, flags ...cli.Flag) *cli.Command {
 	return &cli.Command{
-		Name: name, ArgsUsage: operands, Usage: usage, Flags: flags, HideHelpCommand: true,
+		Name: name, ArgsUsage: operands, Usage: usage, Flags: flags, HideHelpCommand: true, OnUsageError: wrongCall,
 		Action: func(c *cli.Context) error {
 			if c.NArg() < least {
 				return command.Usagef("usage: %s %s %s", files.HelperName, name, operands)

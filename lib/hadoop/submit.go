@@ -32,8 +32,8 @@ const samplesPerReducer = 500
 
 func submitFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "work", Required: true, Usage: "keep temporary files in `FOLDER` on the cluster"},
-		&cli.StringFlag{Name: "output", Required: true, Usage: "the tasks' part files go to the new `FOLDER`"},
+		&cli.StringFlag{Name: "work", Usage: "keep temporary files in `FOLDER` on the cluster"},
+		&cli.StringFlag{Name: "output", Usage: "the tasks' part files go to the new `FOLDER`"},
 		command.Repeated("from", "the function map_N reads the Nth `LOCATION`"),
 		command.Repeated("load", "the `LOADER` of each --from, or '' for the output of an earlier job"),
 		&cli.IntFlag{Name: "inputs", Usage: "the function reduce takes `N` files; with 0 there is no shuffle"},
@@ -73,6 +73,9 @@ type submission struct {
 }
 
 func submit(c call) (err error) {
+	if !c.IsSet("work") || !c.IsSet("output") {
+		return command.Usagef("give --work and --output")
+	}
 	s := &submission{call: c, properties: map[string]string{}, folder: files.Join(c.String("work"), "_job"+files.HiddenName())}
 	for _, pair := range c.StringSlice("property") {
 		key, setting, _ := strings.Cut(pair, "=")
