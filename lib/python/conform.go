@@ -7,6 +7,7 @@ import (
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/decimal"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -39,10 +40,15 @@ func conform(arena *value.Arena, v value.Value, to, untyped *schema.Type) (value
 	return v, fmt.Errorf("%s is not %s", column.Excerpt(v.Text(arena)), column.Article(kind))
 }
 
-// keepsValue reports whether a cast of a number to a whole number has cut nothing off.
+// keepsValue reports whether a cast to a whole number has cut nothing off.
 func keepsValue(from, to value.Value) bool {
 	switch {
-	case to.Kind != schema.Int && to.Kind != schema.Long || !from.Kind.IsNumber():
+	case to.Kind != schema.Int && to.Kind != schema.Long:
+		return true
+	case from.Kind.IsText():
+		_, fraction, class := number.ParseAuto(from.Str())
+		return class != number.Real || fraction == float64(to.Int64())
+	case !from.Kind.IsNumber():
 		return true
 	case from.Kind == schema.Long:
 		return from.Int64() == to.Int64()
