@@ -58,6 +58,7 @@ var spillingJobs = []struct {
 	{name: "nested-distinct-flatten", line: `piggroup '$2' -g '{ d = DISTINCT rows; GENERATE FLATTEN(d); }' $in`},
 	{name: "nested-order", line: `piggroup '$2' -g '{ o = ORDER rows BY $1; GENERATE FLATTEN(o); }' $in`, large: true},
 	{name: "nested-top", line: `piggroup '$1' -g '{ o = ORDER rows BY $3; l = LIMIT o 2; GENERATE FLATTEN(l); }' $in`},
+	{name: "top", line: `piggroup '$2' -g 'group, FLATTEN(TOP(3, 3, rows)), SIZE($1), Distinct(rows.$2)' $in`, large: true},
 	{name: "percentile", line: `piggroup '$2' -g 'group, PERCENTILE($3, 0.9), MEDIAN($0)' $in`, large: true},
 	{name: "cogroup", line: `pigcogroup --by '$1' -g 'group, COUNT($1), FLATTEN($2)' $in $in`},
 	{name: "cogroup-hot", line: `pigcogroup --by '$2' -g 'FLATTEN($1), FLATTEN($2)' $in few`, large: true},

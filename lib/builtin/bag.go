@@ -128,6 +128,9 @@ func typeOfToBag(call *Call, form *Form) error {
 	return nil
 }
 
+// TopAscends reports whether a DEFINE's arguments make TOP give the least tuples.
+func TopAscends(ctor []string) bool { return len(ctor) > 0 && strings.EqualFold(ctor[0], "ASC") }
+
 func top(a *Args, count, position int32, bag value.Value) (value.Value, bool) {
 	tuples := bag.Items()
 	if count < 0 || position < 0 || len(tuples) > 0 && int(position) >= len(tuples[0].Items()) {
@@ -135,7 +138,7 @@ func top(a *Args, count, position int32, bag value.Value) (value.Value, bool) {
 		return value.Value{}, false
 	}
 	n, sign := min(int(count), len(tuples)), -1
-	if len(a.call.Ctor) > 0 && strings.EqualFold(a.call.Ctor[0], "ASC") {
+	if TopAscends(a.call.Ctor) {
 		sign = 1
 	}
 	order := func(x, y value.Value) int {

@@ -9,7 +9,6 @@ import (
 	"pigpipe/lib/column"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
-	"pigpipe/lib/value"
 )
 
 // aggregate checks a call of COUNT, SUM or their like.
@@ -105,23 +104,6 @@ func (s *scope) namesBag(x syntax.Expr) bool {
 		return !isAggregate && slices.ContainsFunc(root.Args, s.namesBag)
 	}
 	return false
-}
-
-// bagSize returns nil unless x is SIZE or IsEmpty of a group's bag, which need only a count.
-func (s *scope) bagSize(x *syntax.Call, name string) *term {
-	if s.group == nil || len(x.Args) != 1 || name != "SIZE" && name != "IsEmpty" {
-		return nil
-	}
-	root, ok := rootOf(x.Args[0]).(*syntax.Name)
-	if !ok || !s.has(root.Name) || s.name(root).bag == nil {
-		return nil
-	}
-	countRows, _ := aggregate.Lookup("COUNT_STAR")
-	count := s.reduce(x, countRows, s.relationOf(x, s.check(x.Args[0])))
-	if name == "SIZE" {
-		return count
-	}
-	return s.compare(x, syntax.Equal, count, constant(schema.Of(schema.Long), value.Long(0)))
 }
 
 // reduce applies an aggregate to a bag: by a feed if the bag is a group's and that can be, and else to its items.

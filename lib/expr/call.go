@@ -23,7 +23,7 @@ func (s *scope) call(x *syntax.Call) *term {
 	if f, ok := aggregate.Lookup(spec.Name); ok {
 		return s.aggregate(x, f)
 	}
-	if t := s.bagSize(x, spec.Name); t != nil {
+	if t := s.unbuiltCall(x, spec); t != nil {
 		return t
 	}
 	return s.function(x, spec)

@@ -88,9 +88,12 @@ func TestFeedsGiveWhatBagsGive(t *testing.T) {
 	operators := []string{
 		"FILTER %s BY sec > 1", "FILTER %s BY page == group OR status == 0", "DISTINCT %s", "ORDER %s BY sec DESC, page", "ORDER %s BY status",
 		"LIMIT %s 2", "LIMIT %s 3", "FOREACH %s GENERATE status, page, sec / 2 AS sec", "%s.(page, sec, status)",
-		"FOREACH %s GENERATE page, status, FLATTEN({(1),(2)}) AS sec",
+		"FOREACH %s GENERATE page, status, FLATTEN({(1),(2)}) AS sec", "TOP(3, 2, %s)", "TOP(2, 0, %s)",
 	}
-	uses := []string{"COUNT(%s)", "COUNT_STAR(%s)", "SUM(%s.sec)", "LAST(%s.page)", "COUNT_DISTINCT(%s.status)", "%s", "%s.page", "FLATTEN(%s.sec)"}
+	uses := []string{
+		"COUNT(%s)", "COUNT_STAR(%s)", "SUM(%s.sec)", "LAST(%s.page)", "COUNT_DISTINCT(%s.status)", "%s", "%s.page", "FLATTEN(%s.sec)",
+		"TOP(2, 1, %s)", "FLATTEN(TOP(2, 0, %s.sec))", "TOP(0, 0, %s)", "Distinct(%s.page)", "SIZE(%s)",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		env, bags, text := script(), []string{"hits"}, "FILTER COUNT_STAR(hits) > 1; { "
 		for i := range rapid.IntRange(1, 4).Draw(t, "statements") {
@@ -139,6 +142,8 @@ func TestBagsAreBuiltOnlyWhereNeeded(t *testing.T) {
 		"{ o = ORDER hits BY sec; l = LIMIT o 3; GENERATE FLATTEN(l.page); }":           "bag of page,sec flattened limited ordered; uses [1 2]",
 		"{ o = ORDER hits BY sec; GENERATE FLATTEN(o.page), o.status, COUNT(o); }":      "bag of page,sec,status ordered; aggregate; uses [0 1 2 3]",
 		"GENERATE FLATTEN(hits.user), FLATTEN(hits.page)":                               "bag of user flattened; bag of page; uses [0 1]",
+		"GENERATE FLATTEN(TOP(3, 1, hits.(page, sec)))":                                 "bag of page,sec flattened limited ordered; uses [1 2]",
+		"GENERATE SIZE($1), IsEmpty($1.page), Distinct(hits.user)":                      "aggregate; aggregate; bag of user distinct; uses [0]",
 		"FILTER group == 'g'": "bag of user,page,sec,status; uses all",
 	} {
 		split := splitGroup(t, script(), parseSchema(t, script(), hits), steps)
@@ -177,5 +182,16 @@ func TestHavingMayUseTheGroups(t *testing.T) {
 		if got := runSplit(t, env, split, load(env, in, "g|1;g|3")); got != want {
 			t.Errorf("%s: got %q, want %q", condition, got, want)
 		}
+	}
+}
+
+func TestTopOfRowsWithNoSchema(t *testing.T) {
+	env := command()
+	split := splitGroup(t, env, nil, "GENERATE FLATTEN(TOP($least, 1, hits))")
+	if got, want := describeFeed(split.Feeds[len(split.Feeds)-1]), "bag of  flattened limited ordered"; got != want {
+		t.Errorf("got a %s, want a %s", got, want)
+	}
+	if got, want := runSplit(t, env, split, load(env, nil, "a|9;b;c|10|x;d|9;e|9")), "c|10|x;a|9;d|9"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
