@@ -3,7 +3,6 @@ package builtin
 import (
 	"pigpipe/lib/column"
 	"pigpipe/lib/schema"
-	"pigpipe/lib/value"
 )
 
 // The adapters in this file make a Form of a Go function on single values. operand.go lists the
@@ -106,11 +105,4 @@ func formOf[R any](kernel func(*Args) *column.Column, params ...param) Form {
 		form.Params, form.checks = append(form.Params, schema.Of(p.kind)), append(form.checks, p.check)
 	}
 	return form
-}
-
-// tupleOfOne returns a tuple of v alone, as a bag's item.
-func tupleOfOne(a *Args, v value.Value) value.Value {
-	field := a.Values(1)
-	field[0] = v
-	return value.Tuple(field)
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"errors"
 	"fmt"
 
 	"pigpipe/lib/column"
@@ -165,4 +166,22 @@ func keptIn[T any](place *any) *T {
 		*place = kept
 	}
 	return kept
+}
+
+var errOverflow = errors.New("integer overflow")
+
+// overflowed fails the run, unless the script asks for integers to wrap.
+func (a *Args) overflowed() {
+	if a.call.Settings.Properties["pig.overflow"] != "wrap" {
+		a.fail(errOverflow)
+	}
+}
+
+// cast converts a value inside the first argument. What can't be read is null, and is counted.
+func (a *Args) cast(v value.Value, kind schema.Kind) value.Value {
+	result, ok := value.Cast(&a.Arena, v, schema.Of(kind))
+	if !ok {
+		a.unreadable(0, "a bag of "+kind.String()+" values")
+	}
+	return result
 }

@@ -73,11 +73,6 @@ func bagFuncs() []Func {
 	}
 }
 
-// typeAs returns the type that argument i has once it is cast to a nested kind.
-func (c *Call) typeAs(i int, kind schema.Kind) schema.Type {
-	return castTarget(c.Args[i].Type, schema.Of(kind))
-}
-
 func isEmpty(v value.Value) bool { return len(v.Items()) == 0 }
 
 func isAutoEmpty(a *Args, v value.Value) (bool, bool) {

@@ -188,3 +188,19 @@ func fitCost(arg, param schema.Kind, pig bool) int {
 	}
 	return noFit
 }
+
+// fields returns the arguments as the fields of a tuple. The constant null becomes untyped.
+func (c *Call) fields() schema.Schema {
+	fields := slices.Clone(c.Args)
+	for i := range fields {
+		if fields[i].Kind == schema.Null {
+			fields[i].Kind = c.Untyped()
+		}
+	}
+	return fields
+}
+
+// typeAs returns the type that argument i has once it is cast to a nested kind.
+func (c *Call) typeAs(i int, kind schema.Kind) schema.Type {
+	return castTarget(c.Args[i].Type, schema.Of(kind))
+}

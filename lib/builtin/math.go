@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -82,15 +81,6 @@ func mathFuncs() []Func {
 	}
 }
 
-var errOverflow = errors.New("integer overflow")
-
-// overflowed fails the run, unless the script asks for integers to wrap.
-func (a *Args) overflowed() {
-	if a.call.Settings.Properties["pig.overflow"] != "wrap" {
-		a.fail(errOverflow)
-	}
-}
-
 func absWhole[T int32 | int64](a *Args, x T) (T, bool) {
 	if x = max(x, -x); x < 0 {
 		a.overflowed()
@@ -111,16 +101,6 @@ func absBig(x value.Value) value.Value {
 		return value.BigInteger(new(big.Int).Abs(x.BigInt()))
 	}
 	return value.BigDecimal(&decimal.Decimal{Digits: new(big.Int).Abs(x.Decimal().Digits), Exponent: x.Decimal().Exponent})
-}
-
-func autoReal(f float64) autoNumber { return autoNumber{value.Fraction(schema.Real, f)} }
-
-// autoWhole boxes a number that has no fraction: as a long, if it fits one.
-func autoWhole(f float64) autoNumber {
-	if math.Abs(f) < 1<<63 {
-		return autoNumber{value.Long(int64(f))}
-	}
-	return autoReal(f)
 }
 
 // wholeOfAuto is the form of a rounding function that leaves all 64 bits of a whole number as they are.

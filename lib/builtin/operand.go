@@ -9,9 +9,6 @@ import (
 	"pigpipe/lib/value"
 )
 
-// autoNumber is an auto value read as a number: a Long or a Real. Only auto arguments fit it.
-type autoNumber struct{ value.Value }
-
 // kindOf returns the Pig type for which a Go type stands in a function's code.
 func kindOf[T any]() schema.Kind {
 	switch any((*T)(nil)).(type) {

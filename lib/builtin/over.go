@@ -21,6 +21,16 @@ func overFuncs() []Func {
 	}}
 }
 
+// The places of Over's arguments, after the bag and the function's name.
+const (
+	beforeArg = 2 + iota
+	afterArg
+	firstExtraArg
+)
+
+// unbounded is the size of a window that reaches the end of its bag.
+const unbounded = -1
+
 // window is one call of Over on one bag.
 type window struct {
 	*Args
@@ -37,14 +47,14 @@ func bindOver(call *Call, form *Form) error {
 		return errors.New("the function's name must be a constant")
 	}
 	input := call.Args[0].Fields.TypeAt(0, call.Untyped())
-	compute, natural, err := findWindowFunc(strings.ToLower(call.Consts[1].Str()), input, len(call.Args)-4)
+	compute, natural, err := findWindowFunc(strings.ToLower(call.Consts[1].Str()), input, len(call.Args)-firstExtraArg)
 	if err != nil {
 		return err
 	}
 	result, err := overResult(call, natural)
 	*form = liftAll(func(a *Args, args []value.Value) (value.Value, bool) {
-		w := window{Args: a, tuples: args[0].Items(), extra: args[min(4, len(args)):]}
-		w.before, w.after = w.integer(args, 2, -1), w.integer(args, 3, 0)
+		w := window{Args: a, tuples: args[0].Items(), extra: args[min(firstExtraArg, len(args)):]}
+		w.before, w.after = w.integer(args, beforeArg, unbounded), w.integer(args, afterArg, 0)
 		results, tuples := a.Values(len(w.tuples)), a.Values(len(w.tuples))
 		compute(&w, results)
 		for i, v := range results {
@@ -132,10 +142,10 @@ func (w *window) integer(args []value.Value, i, otherwise int) int {
 // bounds returns the window of a row, which may reach outside the bag.
 func (w *window) bounds(row int) (start, end int) {
 	start, end = row-w.before, row+w.after+1
-	if w.before == -1 {
+	if w.before == unbounded {
 		start = 0
 	}
-	if w.after == -1 {
+	if w.after == unbounded {
 		end = len(w.tuples)
 	}
 	return start, end
@@ -170,14 +180,17 @@ func ranks(result func(rank, dense, n int) value.Value) windowFunc {
 	return func(w *window, results []value.Value) {
 		positions := w.Rows(len(w.extra))
 		for i := range positions {
-			if positions[i] = int32(w.integer(w.extra, i, 0)); positions[i] < 0 || len(results) > 0 && int(positions[i]) >= len(w.tuples[0].Items()) {
-				w.fail(fmt.Errorf("the tuples have no position %d to rank by", positions[i]))
-				positions[i] = 0
+			at := w.integer(w.extra, i, 0)
+			if at < 0 || len(w.tuples) > 0 && at >= len(w.tuples[0].Items()) {
+				w.fail(fmt.Errorf("the tuples have no position %d to rank by", at))
+				at = 0
 			}
+			positions[i] = int32(at)
 		}
 		rank, dense := 0, 0
 		for row, tuple := range w.tuples {
-			if row == 0 || slices.ContainsFunc(positions, func(at int32) bool { return !value.Equal(tuple.Field(int(at)), w.tuples[row-1].Field(int(at))) }) {
+			differs := func(at int32) bool { return !value.Equal(tuple.Field(int(at)), w.tuples[row-1].Field(int(at))) }
+			if row == 0 || slices.ContainsFunc(positions, differs) {
 				rank, dense = row+1, dense+1
 			}
 			results[row] = result(rank, dense, len(results))

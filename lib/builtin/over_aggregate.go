@@ -29,13 +29,13 @@ func findWindowAggregate(call string) (windowFunc, schema.Type, error) {
 			return best
 		}, total), schema.Of(kind), nil
 	case name == "sum" && kind.IsNumber():
-		return folded(sumKind(kind), add, total), schema.Of(sumKind(kind)), nil
+		return folded(sumKind(kind), addNumbers, total), schema.Of(sumKind(kind)), nil
 	case name == "avg" && kind == schema.BigDecimal:
-		return folded(kind, add, func(a *Args, total value.Value, count int64) value.Value {
+		return folded(kind, addNumbers, func(a *Args, total value.Value, count int64) value.Value {
 			return bigArithmetic(a, '/', total, a.cast(value.Long(count), kind))
 		}), schema.Of(kind), nil
 	case name == "avg" && kind.IsNumber():
-		return folded(schema.Double, add, func(_ *Args, total value.Value, count int64) value.Value {
+		return folded(schema.Double, addNumbers, func(_ *Args, total value.Value, count int64) value.Value {
 			if count == 0 {
 				return total
 			}
@@ -47,14 +47,17 @@ func findWindowAggregate(call string) (windowFunc, schema.Type, error) {
 
 // sumKind returns the kind in which numbers of a kind add up.
 func sumKind(kind schema.Kind) schema.Kind {
-	if kind == schema.Int || kind == schema.Float {
-		return kind + 1
+	switch kind {
+	case schema.Int:
+		return schema.Long
+	case schema.Float:
+		return schema.Double
 	}
 	return kind
 }
 
-// add adds two values of one of the kinds that sumKind returns.
-func add(a *Args, x, y value.Value) value.Value {
+// addNumbers adds two values of one of the kinds that sumKind returns.
+func addNumbers(a *Args, x, y value.Value) value.Value {
 	switch x.Kind {
 	case schema.Long:
 		return value.Long(addLongs(a, x.Int64(), y.Int64()))

@@ -36,13 +36,6 @@ func refineNumber(call *Call, form *Form) error {
 	return takeAsText(call, form)
 }
 
-func (n autoNumber) float() float64 {
-	if n.Kind == schema.Long {
-		return float64(n.Int64())
-	}
-	return n.Float64()
-}
-
 func firstNumber(a *Args, s string) (autoNumber, bool) {
 	start := 0
 	for start < len(s) && !isDigitAt(s, start) {
@@ -61,12 +54,7 @@ func firstNumber(a *Args, s string) (autoNumber, bool) {
 
 func isDigitAt(s string, i int) bool { return i < len(s) && ascii.IsDigit(s[i]) }
 
-func skipDigits(s string, i int) int {
-	for isDigitAt(s, i) {
-		i++
-	}
-	return i
-}
+func skipDigits(s string, i int) int { return i + ascii.DigitsSize(s[i:]) }
 
 func endsInLetter(s string) bool {
 	last, _ := utf8.DecodeLastRuneInString(s)
@@ -101,7 +89,7 @@ func cutQuantity(a *Args, s string, negative bool) (n autoNumber, rest string, o
 	}
 	whole, fraction, class := number.ParseAuto(value.View(append(text, s[:end]...)))
 	if class == number.Real {
-		return autoNumber{value.Fraction(schema.Real, fraction)}, s[end:], true
+		return autoReal(fraction), s[end:], true
 	}
 	return autoNumber{value.Long(whole)}, s[end:], class == number.Whole
 }

@@ -45,7 +45,7 @@ func regexFuncs() []Func {
 		Name: "STRSPLITTOBAG", Params: "text[, regex[, limit]]",
 		Help:    "The pieces of STRSPLIT, as a bag.",
 		Example: `STRSPLITTOBAG("a:b", ":")`, Result: "{(a),(b)}",
-		Forms: splitForms(schema.Type{Kind: schema.Bag, Bare: true}, piecesAsBag),
+		Forms: splitForms(bareBag(), piecesAsBag),
 	}}
 }
 

@@ -103,7 +103,7 @@ func (t *runningTotal) add(a *Args, v value.Value) (value.Value, bool) {
 	case t.total.IsNull():
 		t.total = v
 	default:
-		t.total = add(a, t.total, v)
+		t.total = addNumbers(a, t.total, v)
 	}
 	if t.fractionKind != schema.Null {
 		return value.Fraction(t.fractionKind, t.fractions+t.lost+float64(t.total.Int64())), true

@@ -24,7 +24,7 @@ func (s *specifier) appendGeneral(dst []byte, v value.Value) []byte {
 	case 'h':
 		dst = strconv.AppendUint(dst, uint64(javaHash(v)), 16)
 	default:
-		dst = appendJavaString(dst, v)
+		dst = value.AppendJava(dst, v)
 	}
 	if s.precision >= 0 {
 		end, _ := unitOffset(value.View(dst[start:]), s.precision)
@@ -33,30 +33,12 @@ func (s *specifier) appendGeneral(dst []byte, v value.Value) []byte {
 	return dst
 }
 
-// appendJavaString is toString(), which differs from Pig's text for a map alone.
-func appendJavaString(dst []byte, v value.Value) []byte {
-	if v.Kind != schema.Map {
-		return value.AppendPig(dst, v)
-	}
-	dst = append(dst, '{')
-	for i, items := 0, v.Items(); i < len(items); i += 2 {
-		if i > 0 {
-			dst = append(dst, ", "...)
-		}
-		dst = appendJavaString(append(append(dst, items[i].Str()...), '='), items[i+1])
-		if items[i+1].IsNull() {
-			dst = append(dst, "null"...)
-		}
-	}
-	return append(dst, '}')
-}
-
 // javaHash is hashCode() for the simple types, and that of their text for the others.
 func javaHash(v value.Value) uint32 {
 	fold := func(n uint64) uint32 { return uint32(n ^ n>>32) }
 	switch v.Kind {
 	case schema.Boolean:
-		return uint32(1237 - 6*v.Int64())
+		return [...]uint32{1237, 1231}[v.Int64()]
 	case schema.Int:
 		return uint32(v.Int64())
 	case schema.Long:
@@ -76,7 +58,7 @@ func javaHash(v value.Value) uint32 {
 func (s *specifier) appendTime(dst []byte, t datetime.Time) []byte {
 	switch s.timeLetter {
 	case 's':
-		return number.AppendInt(dst, t.Millis/1000)
+		return number.AppendInt(dst, t.Millis/datetime.Second)
 	case 'Q':
 		return number.AppendInt(dst, t.Millis)
 	case 'p':

@@ -71,12 +71,3 @@ func pairwise(measure func(moments) float64) Form {
 		return value.Bag(tuples), true
 	}).takes(schema.Bag, schema.Bag, schema.Bag).gives(bareBag())
 }
-
-// cast converts a value inside the first argument. What can't be read is null, and is counted.
-func (a *Args) cast(v value.Value, kind schema.Kind) value.Value {
-	result, ok := value.Cast(&a.Arena, v, schema.Of(kind))
-	if !ok {
-		a.unreadable(0, "a bag of "+kind.String()+" values")
-	}
-	return result
-}

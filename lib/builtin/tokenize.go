@@ -41,9 +41,10 @@ func pieceKind(call *Call) schema.Kind {
 
 const defaultDelimiters = ` ",()*`
 
-// words is the words of a batch, and for each row where its own end among them.
+// words are those of all the rows of a batch.
 type words struct {
-	all  []string
+	all []string
+	// ends has, for each row, the index in all after its last word.
 	ends []int32
 }
 

@@ -1,8 +1,7 @@
 package builtin
 
 import (
-	"errors"
-	"slices"
+	"fmt"
 	"strings"
 
 	"pigpipe/lib/column"
@@ -47,17 +46,6 @@ func tupleFuncs() []Func {
 			Forms: forms(dimensions(func(n int) int { return n + 1 }, func(row int) int { return 1<<row - 1 })),
 		},
 	}
-}
-
-// fields returns the arguments as the fields of a tuple. The constant null becomes untyped.
-func (c *Call) fields() schema.Schema {
-	fields := slices.Clone(c.Args)
-	for i := range fields {
-		if fields[i].Kind == schema.Null {
-			fields[i].Kind = c.Untyped()
-		}
-	}
-	return fields
 }
 
 func textSize(text string) int64 { return int64(utf16Len(text)) }
@@ -149,9 +137,16 @@ func dimensions(count, hidden func(int) int) Form {
 		return value.Bag(tuples), true
 	}).seeingNulls().refinedBy(func(call *Call, form *Form) error {
 		if len(call.Args) > maxDimensions {
-			return errors.New("there are more than 20 dimensions")
+			return fmt.Errorf("there are more than %d dimensions", maxDimensions)
 		}
 		form.Result = schema.Field{Name: "dimensions", Type: schema.BagOf(call.fields())}
 		return nil
 	})
+}
+
+// tupleOfOne returns a tuple of v alone, as a bag's item.
+func tupleOfOne(a *Args, v value.Value) value.Value {
+	field := a.Values(1)
+	field[0] = v
+	return value.Tuple(field)
 }

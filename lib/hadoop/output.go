@@ -90,13 +90,12 @@ func commit(c call) error {
 // clean stops the job first, whose tasks would make their folders anew.
 func clean(c call) error {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	var failures []error
+	var unstopped, unremoved error
 	if id, err := os.ReadFile(c.String("running")); err == nil {
-		failures = append(failures, killJob(string(id)))
+		unstopped = killJob(string(id))
 	}
-	var failure error
 	for _, folder := range c.Args().Slice() {
-		failure = cmp.Or(failure, files.RemoveAll(folder))
+		unremoved = cmp.Or(unremoved, files.RemoveAll(folder))
 	}
-	return errors.Join(append(failures, failure)...)
+	return errors.Join(unstopped, unremoved)
 }

@@ -82,9 +82,7 @@ func (s source) splits(size int64) (splits []split, total int64, err error) {
 		}
 		total += whole.End
 		if whole.End > size && (s.loader == nil || s.loader.ReadsAnyLines()) && stream.WithoutCompression(path) == path {
-			even := 1 + whole.End/(1+(whole.End-1)/size)
-			for part := whole; part.Start < whole.End; part.Start += even {
-				part.End = min(part.Start+even, whole.End)
+			for _, part := range whole.cut(size) {
 				splits = append(splits, split{Location: location.StandardInput, Pieces: []piece{part}, Typed: s.loader == nil})
 			}
 			room = 0
@@ -101,6 +99,17 @@ func (s source) splits(size int64) (splits []split, total int64, err error) {
 	}
 	splits[0].First = true
 	return splits, total, nil
+}
+
+// cut divides a whole file evenly into pieces of about size bytes at most.
+func (p piece) cut(size int64) (parts []piece) {
+	count := (p.End + size - 1) / size
+	each := 1 + p.End/count
+	for part := p; part.Start < p.End; part.Start += each {
+		part.End = min(part.Start+each, p.End)
+		parts = append(parts, part)
+	}
+	return parts
 }
 
 // add adds a whole file. A loader opens it by itself, since it may want its name or the schema beside it.

@@ -91,27 +91,27 @@ func submit(c call) (err error) {
 	if err != nil {
 		return err
 	}
-	main := job{Inputs: c.Int("inputs"), Ranks: c.String("ranks"), Environment: s.environment()}
-	if main.Inputs > 0 {
+	mainJob := job{Inputs: c.Int("inputs"), Ranks: c.String("ranks"), Environment: s.environment()}
+	if mainJob.Inputs > 0 {
 		estimate := min(1+size/s.number(defaultBytesPerReducer, "pig.exec.reducers.bytes.per.reducer"), s.number(defaultMostReducers, "pig.exec.reducers.max"))
-		if main.Reducers = cmp.Or(c.Int("reducers"), int(estimate)); main.Reducers > shuffle.MaxReducers {
-			return command.Usagef("%d reducers are more than the %d that a job may have", main.Reducers, shuffle.MaxReducers)
+		if mainJob.Reducers = cmp.Or(c.Int("reducers"), int(estimate)); mainJob.Reducers > shuffle.MaxReducers {
+			return command.Usagef("%d reducers are more than the %d that a job may have", mainJob.Reducers, shuffle.MaxReducers)
 		}
 	}
 	if err := cmp.Or(files.MkdirAll(files.Dir(c.String("work")), 0o777), files.MkdirAll(c.String("work"), 0o700)); err != nil {
 		return err
 	}
-	if main.Sampled = c.Int("sample") > 0 && main.Reducers > 1; main.Sampled {
+	if mainJob.Sampled = c.Int("sample") > 0 && mainJob.Reducers > 1; mainJob.Sampled {
 		sampled := slices.DeleteFunc(slices.Clone(splits), func(s split) bool { return s.Map > c.Int("sample") })
-		sampling := job{Reducers: main.Reducers, SampleSize: 20 + samplesPerReducer*main.Reducers/len(sampled), Environment: main.Environment}
+		sampling := job{Reducers: mainJob.Reducers, SampleSize: 20 + samplesPerReducer*mainJob.Reducers/len(sampled), Environment: mainJob.Environment}
 		if err := s.run("sampling", &sampling, sampled, s.samples()); err != nil {
 			return err
 		}
 	}
-	if err := s.run("main", &main, splits, c.String("output")); err != nil {
+	if err := s.run("main", &mainJob, splits, c.String("output")); err != nil {
 		return err
 	}
-	return printWarnings(main.Messages)
+	return printWarnings(mainJob.Messages)
 }
 
 func (s *submission) samples() string { return files.Join(s.folder, "samples") }
@@ -140,7 +140,7 @@ func (s *submission) splits() (all []split, total int64, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		splits, bytes, err := source.splits(size)
+		splits, sourceBytes, err := source.splits(size)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -148,7 +148,7 @@ func (s *submission) splits() (all []split, total int64, err error) {
 			split.Number, split.Map = len(all), i+1
 			all = append(all, split)
 		}
-		total += bytes
+		total += sourceBytes
 	}
 	return all, total, nil
 }

@@ -54,7 +54,7 @@ func runTask(c call) error {
 		return files.RemoveAll(message)
 	}
 	said := err.Error()
-	if _, staged := errors.AsType[*exec.ExitError](err); staged && len(t.said.text) > 0 {
+	if _, stageFailed := errors.AsType[*exec.ExitError](err); stageFailed && len(t.said.text) > 0 {
 		said = t.inSplit(string(t.said.text))
 	}
 	return errors.Join(err, files.WriteFile(message, fmt.Appendf(nil, "task %s failed:\n%s", os.Getenv("mapreduce_task_id"), said)))
@@ -156,12 +156,12 @@ func (t *task) runMap() error {
 	}
 	cmd := t.function("map_"+strconv.Itoa(t.split.Map), t.split.Location)
 	cmd.Env = append(cmd.Env, shuffle.Variable+"="+string(setting))
-	theirs := make([]*os.File, 1)
-	var ours *os.File
-	if theirs[0], ours, err = os.Pipe(); err != nil {
+	input, feeding, err := os.Pipe()
+	if err != nil {
 		return err
 	}
-	cmd.Stdin, cmd.Stdout = theirs[0], os.Stdout
+	cmd.Stdin, cmd.Stdout = input, os.Stdout
+	theirs := []*os.File{input}
 	if t.SampleSize > 0 {
 		sample, err := os.Create(filepath.Join(t.local("out"), t.part()))
 		if err != nil {
@@ -169,9 +169,9 @@ func (t *task) runMap() error {
 		}
 		cmd.Stdout, theirs = sample, append(theirs, sample)
 	}
-	stream.GrowPipe(ours)
+	stream.GrowPipe(feeding)
 	fed := make(chan error, 1)
-	go func() { fed <- cmp.Or(t.split.feed(ours), ours.Close()) }()
+	go func() { fed <- cmp.Or(t.split.feed(feeding), feeding.Close()) }()
 	err = process.Run(cmd, theirs...)
 	// A function may stop reading, as LIMIT does.
 	if unfed := <-fed; unfed != nil && !errors.Is(unfed, syscall.EPIPE) {
@@ -208,7 +208,7 @@ func (t *task) function(name string, args ...string) *exec.Cmd {
 	cmd.Dir, cmd.Stderr = t.local("work"), io.MultiWriter(os.Stderr, &t.said)
 	// The container holds Hadoop's own process too, so the commands get a quarter of it, as they would of a machine.
 	megabytes, _ := strconv.Atoi(os.Getenv("mapreduce_" + t.kind + "_memory_mb")) // unset or -1 means 1024
-	unique := t.number
+	unique := t.number                                                            // the mappers of a job with a shuffle count on from its reducers
 	if t.kind == "map" && t.Inputs > 0 {
 		unique += t.Reducers
 	}

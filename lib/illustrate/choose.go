@@ -49,9 +49,10 @@ func (il *illustrator) chooseExample() {
 		}
 	}
 	il.example = il.newWorld()
-	for load, rows := range best.given { // in the order of the input
+	for load, chosen := range best.given {
+		// Taking away the rest leaves the chosen rows in the order of the input.
 		all := il.sample.given[load]
-		il.example.give(load, without(all, without(all, rows))...)
+		il.example.give(load, without(all, without(all, chosen))...)
 	}
 }
 

@@ -36,14 +36,6 @@ func (il *illustrator) fillGaps() {
 	}
 }
 
-func (w *world) clone() *world {
-	c := w.il.newWorld()
-	for r, rows := range w.given {
-		c.give(r, rows...)
-	}
-	return c
-}
-
 // borrow puts a real row into a relation, without the input rows that it comes from.
 func (il *illustrator) borrow(r *plan.Relation, row string) {
 	il.example.give(r, row)

@@ -21,11 +21,12 @@ type world struct {
 	given map[*plan.Relation][]string
 	// lowered has the LIMITs and SAMPLEs that keep a set number of rows, so that they can be seen to drop one.
 	lowered map[*plan.Relation]int
-	made    map[*plan.Relation][]string
+	// made remembers the rows of each relation, until given or lowered changes.
+	made map[*plan.Relation][]string
 }
 
 func (il *illustrator) newWorld() *world {
-	return &world{il, map[*plan.Relation][]string{}, map[*plan.Relation]int{}, map[*plan.Relation][]string{}}
+	return &world{il: il, given: map[*plan.Relation][]string{}, lowered: map[*plan.Relation]int{}, made: map[*plan.Relation][]string{}}
 }
 
 func (w *world) give(r *plan.Relation, rows ...string) {
@@ -131,4 +132,12 @@ func traceable(r *plan.Relation) bool {
 
 func onlyUses(r *plan.Relation, operators ...string) bool {
 	return !slices.ContainsFunc(plan.Upstream(r), func(step *plan.Relation) bool { return !slices.Contains(operators, step.Operator()) })
+}
+
+func (w *world) clone() *world {
+	c := w.il.newWorld()
+	for r, rows := range w.given {
+		c.give(r, rows...)
+	}
+	return c
 }

@@ -60,7 +60,7 @@ func (m *mask) renameUses(text string, tokens []syntax.Token, skipFirst bool) st
 			i = endOfGroup(tokens, i+1) // the names that follow are not aliases
 			continue
 		}
-		if token.Kind != syntax.WordToken || isCall(tokens, i) || i == 0 && skipFirst {
+		if !token.IsWord || isCall(tokens, i) || i == 0 && skipFirst {
 			continue
 		}
 		parts := strings.Split(token.Text, "::")

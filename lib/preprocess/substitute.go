@@ -190,15 +190,7 @@ func literalSize(text string) int {
 	if !strings.Contains("'\"`", text[:1]) {
 		return 0
 	}
-	for i := 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case text[0]:
-			return i + 1
-		}
-	}
-	return 0
+	return ascii.QuotedSize(text)
 }
 
 // macroSize measures the macro definition that text starts with, or returns 0 if its DEFINE is of another kind.

@@ -7,6 +7,7 @@ package shuffle
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -70,7 +71,7 @@ func Receive(records io.Reader, inputs []io.Writer) error {
 		key, length := head[4:4+keyBytes], binary.BigEndian.Uint32(head[4+keyBytes:])
 		input := int(binary.BigEndian.Uint16(key[inputAt:]))
 		if binary.BigEndian.Uint32(head[:]) != keyBytes || input >= len(inputs) {
-			return fmt.Errorf("the shuffle holds a record that pigshuffle did not write")
+			return errors.New("the shuffle holds a record that pigshuffle did not write")
 		}
 		to := inputs[input]
 		if key[hasRowsAt] == 0 && headed[input] {

@@ -1,6 +1,10 @@
 package syntax
 
-import "strconv"
+import (
+	"strconv"
+
+	"pigpipe/lib/ascii"
+)
 
 func (p *parser) define(start Pos) Statement {
 	d := &Define{Name: p.name("a name")}
@@ -67,7 +71,7 @@ func (p *parser) stderrClause() {
 }
 
 func (p *parser) wholeNumber() int {
-	if p.token.kind != number || digitsSize(p.token.text) < len(p.token.text) {
+	if p.token.kind != number || ascii.DigitsSize(p.token.text) < len(p.token.text) {
 		p.expected("a whole number")
 	}
 	n, _ := strconv.Atoi(p.advance().text) // too large a number gives the largest

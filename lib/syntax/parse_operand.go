@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/schema"
 )
 
@@ -44,7 +45,7 @@ func (p *parser) operand() Expr {
 }
 
 func (p *parser) atField() bool {
-	return p.token.isName() || p.token.kind == dollar && digitsSize(p.token.text[1:]) > 0
+	return p.token.isName() || p.token.kind == dollar && ascii.DigitsSize(p.token.text[1:]) > 0
 }
 
 // field reads a name or a position.
@@ -88,7 +89,7 @@ func (p *parser) number(pos Pos, sign string) Expr {
 		literal.Kind = schema.BigInteger
 	case suffix == "BD":
 		literal.Kind = schema.BigDecimal
-	case digitsSize(digits) < len(digits):
+	case ascii.DigitsSize(digits) < len(digits):
 		literal.Kind = schema.Double
 	}
 	if _, err := strconv.ParseInt(literal.Text, 10, 64); err != nil && literal.Kind == schema.Long {

@@ -7,13 +7,6 @@ import (
 	"pigpipe/lib/schema"
 )
 
-func operatorKeywords() []string {
-	return []string{
-		"LOAD", "FILTER", "FOREACH", "GROUP", "COGROUP", "JOIN", "ORDER", "DISTINCT", "LIMIT",
-		"UNION", "CROSS", "SAMPLE", "RANK", "CUBE", "STREAM",
-	}
-}
-
 func (p *parser) atOperator() bool {
 	return p.token.is(operatorKeywords()...) || p.token.is("MAPREDUCE", "NATIVE")
 }

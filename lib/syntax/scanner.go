@@ -38,12 +38,12 @@ func scan(text string, offset int) token {
 		kind = endOfText
 	case identifierSize(rest) > 0:
 		kind, size = word, wordSize(rest)
-	case digitsSize(rest) > 0 || rest[0] == '.' && digitsSize(rest[1:]) > 0:
+	case ascii.DigitsSize(rest) > 0 || rest[0] == '.' && ascii.DigitsSize(rest[1:]) > 0:
 		kind, size = number, numberSize(rest)
 	case rest[0] == '\'' || rest[0] == '"' || rest[0] == '`':
 		kind, size = scanQuoted(rest)
-	case rest[0] == '$' && digitsSize(rest[1:]) > 0:
-		kind, size = dollar, 1+digitsSize(rest[1:])
+	case rest[0] == '$' && ascii.DigitsSize(rest[1:]) > 0:
+		kind, size = dollar, 1+ascii.DigitsSize(rest[1:])
 	case rest[0] == '$' && identifierSize(rest[1:]) > 0:
 		kind, size = dollar, 1+identifierSize(rest[1:])
 	case strings.HasPrefix(rest, "/*"):
@@ -103,23 +103,15 @@ func wordSize(s string) int {
 	return size
 }
 
-func digitsSize(s string) int {
-	size := 0
-	for size < len(s) && ascii.IsDigit(s[size]) {
-		size++
-	}
-	return size
-}
-
 func numberSize(s string) int {
-	size := digitsSize(s)
+	size := ascii.DigitsSize(s)
 	whole := size
-	if strings.HasPrefix(s[size:], ".") && digitsSize(s[size+1:]) > 0 {
-		size += 1 + digitsSize(s[size+1:])
+	if strings.HasPrefix(s[size:], ".") && ascii.DigitsSize(s[size+1:]) > 0 {
+		size += 1 + ascii.DigitsSize(s[size+1:])
 	}
 	for _, mark := range [...]string{"e", "e+", "e-"} {
-		if hasPrefixFold(s[size:], mark) && digitsSize(s[size+len(mark):]) > 0 {
-			size += len(mark) + digitsSize(s[size+len(mark):])
+		if hasPrefixFold(s[size:], mark) && ascii.DigitsSize(s[size+len(mark):]) > 0 {
+			size += len(mark) + ascii.DigitsSize(s[size+len(mark):])
 			break
 		}
 	}
@@ -137,15 +129,12 @@ func hasPrefixFold(s, prefix string) bool {
 }
 
 func scanQuoted(s string) (tokenKind, int) {
-	for i := 1; i < len(s); i++ {
-		switch {
-		case s[i] == '\\':
-			i++
-		case s[i] == s[0] && s[0] == '`':
-			return backquoted, i + 1
-		case s[i] == s[0]:
-			return quoted, i + 1
-		}
+	switch size := ascii.QuotedSize(s); {
+	case size == 0:
+		return unclosed, len(s)
+	case s[0] == '`':
+		return backquoted, size
+	default:
+		return quoted, size
 	}
-	return unclosed, len(s)
 }

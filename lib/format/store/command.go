@@ -4,15 +4,12 @@ package store
 import (
 	"cmp"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/command"
@@ -183,14 +180,4 @@ func (j *job) writePages(paint painter, names []value.Value, markdown bool, pati
 		return w.InOrder(func() error { return pages.add(rows) })
 	}
 	return cmp.Or(j.in.Each(j.out.Write), pages.flush())
-}
-
-func terminalWidth() int {
-	if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width > 0 {
-		return width
-	}
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		return width
-	}
-	return 80
 }

@@ -3,8 +3,10 @@ package store
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/format/csv"
 	"pigpipe/lib/scan"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/stream"
@@ -61,4 +63,29 @@ func (d delimited) areBare(ctx *column.Context, cells []string) bool {
 	lines := scan.JoinRows(ctx.Buffer(scan.JoinedSize(columns))[:0], columns, '\n')
 	has := func(c byte) bool { return bytes.IndexByte(lines, c) >= 0 }
 	return !has(d.delimiter) && !has('"') && !has('\r') && bytes.Count(lines, []byte{'\n'}) == len(cells)
+}
+
+func csvBatches(delimiter byte) batchEncoder {
+	return delimited{delimiter, csvRows(delimiter), plainText, func(dst []byte, text string) []byte {
+		return csv.AppendField(dst, text, delimiter)
+	}}.append
+}
+
+func csvRows(delimiter byte) rowEncoder {
+	return func(ctx *column.Context, dst []byte, fields []value.Value) []byte {
+		empty := true
+		for i, v := range fields {
+			if i > 0 {
+				dst = append(dst, delimiter)
+			}
+			text := plainText(ctx, v)
+			// Quotes keep a row with nothing to see in it from being read as a blank line.
+			if empty = empty && strings.Trim(text, " \t") == ""; empty && i == len(fields)-1 {
+				dst = csv.AppendQuoted(dst, text)
+			} else {
+				dst = csv.AppendField(dst, text, delimiter)
+			}
+		}
+		return append(dst, '\n')
+	}
 }

@@ -74,19 +74,3 @@ func (j *job) writeAs(storage *format.Storage) error {
 	}
 	return j.in.Each(j.out.Write)
 }
-
-// headedWriter writes its header only if rows follow, as CSVExcelStorage does.
-type headedWriter struct {
-	io.Writer
-	header []byte
-}
-
-func (w *headedWriter) Write(rows []byte) (int, error) {
-	if len(w.header) > 0 {
-		if _, err := w.Writer.Write(w.header); err != nil {
-			return 0, err
-		}
-		w.header = nil
-	}
-	return w.Writer.Write(rows)
-}

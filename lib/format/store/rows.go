@@ -2,11 +2,8 @@ package store
 
 import (
 	"slices"
-	"strings"
 
 	"pigpipe/lib/column"
-	"pigpipe/lib/format"
-	"pigpipe/lib/format/csv"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -40,21 +37,15 @@ func plainText(ctx *column.Context, v value.Value) string {
 	return ctx.Keep(value.AppendPlain(ctx.Scratch(), v))
 }
 
-// javaText returns what Java's toString gives for a value: Pig's text, except that a map is {k=v, l=w}.
+// javaText returns what Java's toString gives for a value.
 func javaText(ctx *column.Context, v value.Value) string {
 	switch {
 	case v.IsNull():
 		return "null"
 	case v.Kind.IsText():
 		return v.Str()
-	case v.Kind == schema.Map:
-		var entries []string
-		for entry := range slices.Chunk(v.Items(), 2) {
-			entries = append(entries, entry[0].Str()+"="+javaText(ctx, entry[1]))
-		}
-		return "{" + strings.Join(entries, ", ") + "}"
 	}
-	return ctx.Keep(value.AppendPig(ctx.Scratch(), v))
+	return ctx.Keep(value.AppendJava(ctx.Scratch(), v))
 }
 
 // labels returns a header row, or nil if no field has a name.
@@ -69,31 +60,6 @@ func labels(s schema.Schema) []value.Value {
 	return row
 }
 
-func csvBatches(delimiter byte) batchEncoder {
-	return delimited{delimiter, csvRows(delimiter), plainText, func(dst []byte, text string) []byte {
-		return csv.AppendField(dst, text, delimiter)
-	}}.append
-}
-
-func csvRows(delimiter byte) rowEncoder {
-	return func(ctx *column.Context, dst []byte, fields []value.Value) []byte {
-		empty := true
-		for i, v := range fields {
-			if i > 0 {
-				dst = append(dst, delimiter)
-			}
-			text := plainText(ctx, v)
-			// Quotes keep a row with nothing to see in it from being read as a blank line.
-			if empty = empty && strings.Trim(text, " \t") == ""; empty && i == len(fields)-1 {
-				dst = csv.AppendQuoted(dst, text)
-			} else {
-				dst = csv.AppendField(dst, text, delimiter)
-			}
-		}
-		return append(dst, '\n')
-	}
-}
-
 func joinedRows(delimiter byte, spell func([]byte, value.Value) []byte) rowEncoder {
 	return func(_ *column.Context, dst []byte, fields []value.Value) []byte {
 		for i, v := range fields {
@@ -104,45 +70,4 @@ func joinedRows(delimiter byte, spell func([]byte, value.Value) []byte) rowEncod
 		}
 		return append(dst, '\n')
 	}
-}
-
-func excelBatches(s *format.Storage) batchEncoder {
-	if s.LineEnd == "WINDOWS" {
-		return excelRows(s).append
-	}
-	return delimited{s.Delimiter, excelRows(s), javaText, func(dst []byte, text string) []byte {
-		return appendExcelField(dst, text, s)
-	}}.append
-}
-
-func excelRows(s *format.Storage) rowEncoder {
-	return func(ctx *column.Context, dst []byte, fields []value.Value) []byte {
-		for i, v := range fields {
-			if i > 0 {
-				dst = append(dst, s.Delimiter)
-			}
-			if v.IsNull() {
-				continue
-			}
-			dst = appendExcelField(dst, javaText(ctx, v), s)
-			// Pig puts the CR on the last field, so a row that ends in a null has none.
-			if i == len(fields)-1 && s.LineEnd == "WINDOWS" {
-				dst = append(dst, '\r')
-			}
-		}
-		return append(dst, '\n')
-	}
-}
-
-func appendExcelField(dst []byte, text string, s *format.Storage) []byte {
-	broken := strings.Contains(text, "\n")
-	if broken && s.LineEnd != "NOCHANGE" {
-		if text = strings.ReplaceAll(text, "\r\n", "\n"); s.LineEnd == "WINDOWS" {
-			text = strings.ReplaceAll(text, "\n", "\r\n")
-		}
-	}
-	if broken && s.Multiline || strings.IndexByte(text, s.Delimiter) >= 0 || strings.Contains(text, `"`) {
-		return csv.AppendQuoted(dst, text)
-	}
-	return append(dst, text...)
 }
