@@ -1,7 +1,8 @@
 // Package pigjoin holds the operators that combine inputs: join and cross.
 //
 // One input, the probe side, streams past the others. If those fit in memory they are hashed (hashed.go).
-// If not, or if the inputs come sorted, rows are brought together by key (merge.go).
+// If not, all are dealt into bins on disk, which are hashed in turn (scattered.go). Inputs that come sorted,
+// and bins that are too large, are merged by key (merge.go).
 package pigjoin
 
 import (

@@ -55,6 +55,17 @@ func (s *side) hashKeys(ctx *column.Context, k keyed) []string {
 	return hash.Keys(ctx, expr.Fields(s.keys).Types(), k.columns)
 }
 
+// keyedRows is packed rows with their hash keys.
+type keyedRows struct {
+	keys, packed []string
+	null         []bool // as in keyed
+}
+
+func (s *side) packWithKeys(ctx *column.Context, b *column.Batch) keyedRows {
+	k := s.evalKeys(ctx, b)
+	return keyedRows{s.hashKeys(ctx, k), s.pack(ctx, b), k.null}
+}
+
 // fixWidth gives a side without a schema the width of its widest row, so that the fields after it stay in line.
 // A file is measured first. A pipe is held and measured, unless it may stream and its first rows are all as wide.
 func (s *side) fixWidth(call *command.Call, mayStream bool) error {

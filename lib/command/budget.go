@@ -70,12 +70,15 @@ func (c *Call) limitWorkingMemory() (working int) {
 	default:
 		working = stream.UsualWorkingBytes
 	}
-	if working < stream.UsualWorkingBytes {
-		debug.SetGCPercent(25)
-		return working
-	}
-	if collectRarely(); !c.definition.Spills {
-		debug.SetMemoryLimit(stream.UsualWorkingBytes * 5 / 2)
+	switch {
+	case working < stream.UsualWorkingBytes && c.Pig:
+		sharedPace.start()
+	case working < stream.UsualWorkingBytes:
+		tightPace.start()
+	default:
+		if roomyPace.start(); !c.definition.Spills {
+			debug.SetMemoryLimit(stream.UsualWorkingBytes * 5 / 2)
+		}
 	}
 	return working
 }

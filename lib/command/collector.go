@@ -7,24 +7,33 @@ import (
 	"runtime/metrics"
 )
 
-// leastHeapGoal is four times Go's own. With every core busy, a collection waits tens of milliseconds
-// for its worker to be scheduled, and all that while each string that a column stores pays a write barrier.
-const leastHeapGoal = 16 << 20
+// pace says when the garbage collector runs: once the heap has grown by percent, but never below leastGoal bytes.
+// Most of a command's heap is buffers that it keeps, so early collections find nothing. And they are costly:
+// while one lasts, each string that a column stores pays a write barrier.
+type pace struct{ percent, leastGoal uint64 }
 
-// collectRarely makes the collector wait for leastHeapGoal while the live heap is small, unless the user has set GOGC.
-func collectRarely() {
+var (
+	roomyPace = pace{100, 16 << 20}
+	tightPace = pace{25, 10 << 20}
+	// sharedPace is for the stages of a script, which have one allowance between them.
+	sharedPace = pace{25, 4 << 20}
+)
+
+// start sets the pace, unless the user has set GOGC.
+func (p pace) start() {
 	if os.Getenv("GOGC") == "" {
-		paceCollector(0)
+		p.adjust(0)
 	}
 }
 
-func paceCollector(live uint64) {
-	const usualLeastGoal = 4 << 20
-	debug.SetGCPercent(int(max(100, min(100*leastHeapGoal/usualLeastGoal, 100*leastHeapGoal/2/max(live, 1)))))
+func (p pace) adjust(live uint64) {
+	const goalAtHundredPercent = 4 << 20 // Go scales its own least goal by the percentage
+	toLeastGoal := 100 * (p.leastGoal - min(live, p.leastGoal)) / max(live, 1)
+	debug.SetGCPercent(int(max(p.percent, min(toLeastGoal, 100*p.leastGoal/goalAtHundredPercent))))
 	// An object that nothing refers to marks the end of the next collection.
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
-		paceCollector(sample[0].Value.Uint64())
+		p.adjust(sample[0].Value.Uint64())
 	}, struct{}{})
 }

@@ -90,35 +90,69 @@ func TestKeysAtTheEndOfAPage(t *testing.T) {
 	}
 }
 
-func TestIndexFindsEveryReference(t *testing.T) {
+func TestIndexFindsEveryRowInOrder(t *testing.T) {
 	for _, workers := range []int{1, 2, 5} {
+		index := NewIndex(workers, 0)
+		if workers == 1 {
+			index = NewSmallIndex(1 << 20)
+		}
 		for _, different := range []int{1, 700, 60000} {
-			keys, want := randomKeys(2, 30000, different), map[string][]uint64{}
-			index := NewIndex(workers)
-			for start := 0; start < len(keys); start += 1000 {
-				refs := make([]uint64, 1000)
-				for i := range refs {
-					refs[i] = uint64(start + i)
-					want[keys[start+i]] = append(want[keys[start+i]], refs[i])
+			keys, want := randomKeys(2, 30000, different), map[string][]string{}
+			rows, null := make([]string, len(keys)), make([]bool, len(keys))
+			for i, key := range keys {
+				if rows[i], null[i] = strconv.Itoa(i), i%50 == 0; !null[i] {
+					want[key] = append(want[key], rows[i])
 				}
-				index.Add(start/1000%workers, keys[start:][:1000], refs)
+			}
+			for start := len(keys) - 1000; start >= 0; start -= 1000 {
+				index.Add(start/1000%workers, uint64(start), keys[start:][:1000], rows[start:], null[start:])
 			}
 			var builders sync.WaitGroup
-			for part := range index.Parts() {
-				builders.Go(func() { index.Build(part) })
+			for worker := range workers {
+				builders.Go(func() {
+					for part := worker; part < index.Parts(); part += workers {
+						index.Build(worker, part)
+					}
+				})
 			}
 			builders.Wait()
-			sought := randomKeys(3, 2000, 2*different)
-			matches := make([]Match, len(sought))
-			index.Find(sought, matches)
+			sought := append(randomKeys(3, min(20000, 5*different), 2*different), "")
+			found := make([]Entry, len(sought))
+			index.Find(sought, found)
 			for i, key := range sought {
-				if _, one := matches[i].One(); !slices.Equal(index.Refs(&matches[i]), want[key]) || one != (len(want[key]) == 1) {
-					t.Fatalf("%d workers: %q has %v, want %v", workers, key, index.Refs(&matches[i]), want[key])
+				if got := rowsOf(found[i]); !slices.Equal(got, want[key]) {
+					t.Fatalf("%d workers: %q has %v, want %v", workers, key, got, want[key])
 				}
 			}
-			index.Free()
+			var held []string
+			for chunk := range index.Chunks() {
+				for entry := range index.Entries(chunk) {
+					if row := len(held); entry.IsNull() != null[row] || !null[row] && entry.Key() != keys[row] {
+						t.Fatalf("row %d is held under %q, want %q", row, entry.Key(), keys[row])
+					}
+					held = append(held, entry.Row())
+				}
+			}
+			if !slices.Equal(held, rows) {
+				t.Errorf("%d workers: the rows are not held in input order", workers)
+			}
+			index.Reset()
 		}
+		index.Free()
 	}
+}
+
+func rowsOf(found Entry) (rows []string) {
+	switch {
+	case found == NoEntry:
+		return nil
+	case !found.IsList():
+		return []string{found.Row()}
+	}
+	for _, entry := range found.List() {
+		rows = append(rows, entry.Row())
+	}
+	return rows
 }
 
 func TestSetReportsEachKeyAsFreshOnceOrAlwaysAsUnknown(t *testing.T) {

@@ -1,208 +1,203 @@
 package hash
 
 import (
-	"math/bits"
+	"cmp"
+	"iter"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"pigpipe/lib/memory"
+	"pigpipe/lib/number"
 )
 
-// Match is what an index holds for a key: one reference, or the place of a list of them.
-type Match uint64
+// sharedParts is how many parts an index for several workers has. Each is built by one worker, in its cache.
+const sharedParts = 64
 
-const (
-	// NoMatch stands for a key that the index lacks.
-	NoMatch = ^Match(0)
-
-	several  = Match(1) << 63 // the bits below it hold the part and the place in its lists
-	partBits = 8
-)
-
-// One returns the reference if the key has exactly one.
-func (m Match) One() (ref uint64, ok bool) { return uint64(m), m < several }
-
-// Index maps keys to lists of references. Workers Add to it, then Build its parts, and then Find in it.
-// The parts are ranges of one table, so building needs no lock and finding no second step.
+// Index holds rows under their keys. Workers Add to it, then Build its parts, and then Find in it.
 type Index struct {
-	table  Table // each record follows a word that holds its Match
-	added  [][]indexInput
-	lists  [][]uint64 // for each part: a count and that many references, again and again
-	starts []int      // where each part's records begin
-	sized  sync.Once
+	workers []indexWorker
+	parts   []part
+
+	// chunks are those of all workers, in input order. The first Build gathers them.
+	chunks   []chunk
+	gathered sync.Once
+	large    bool // too large for the cache
 }
 
-// indexInput is what one worker added to one part.
-type indexInput struct {
-	records records // tagged with their hashes; each follows its reference
-	keys    int
+type indexWorker struct {
+	pile     memory.Pile
+	chunks   []chunk
+	reserved int // for building
+	probes   []probe
+	_        [64]byte // keeps two workers off one cache line
 }
 
-// NewIndex returns an empty index for the given number of workers.
-func NewIndex(workers int) *Index {
-	parts := 1 << min(bits.Len(uint(workers-1)), partBits-2)
-	x := &Index{added: make([][]indexInput, workers), lists: make([][]uint64, parts)}
-	for worker := range x.added {
-		// The spare capacity keeps two workers' counters off one cache line.
-		x.added[worker] = make([]indexInput, parts, parts+2)
+// chunk is the rows of one call of Add.
+type chunk struct {
+	position uint64
+	entries  []byte
+	// filings[starts[i]:starts[i+1]] are the entries that belong in part i, in their order.
+	filings []filing
+	starts  []uint32
+}
+
+// filing is what building needs of an entry, so that it need not read the entry itself.
+type filing struct{ hash, offset uint32 }
+
+// NewIndex returns an empty index that so many workers fill, with up to about the given bytes.
+func NewIndex(workers, bytes int) *Index {
+	x := &Index{workers: make([]indexWorker, workers), parts: make([]part, sharedParts)}
+	for i := range x.workers {
+		x.workers[i].pile.Limit = bytes / workers
 	}
 	return x
 }
 
-// Parts returns how many parts there are to build.
-func (x *Index) Parts() int { return len(x.lists) }
-
-// Add copies keys with their references, which are below 1<<63. Each worker adds under its own number.
-func (x *Index) Add(worker int, keys []string, refs []uint64) {
-	var probes [chunkKeys]probe
-	inputs := x.added[worker]
-	for len(keys) > 0 {
-		n := min(len(keys), chunkKeys)
-		for i, p := range prepare(keys[:n], probes[:]) {
-			in := &inputs[uint64(p.hash)*uint64(len(inputs))>>32]
-			in.records.addWord(refs[i])
-			in.records.add(keys[i], p.head, p.hash)
-			in.keys++
-		}
-		keys, refs = keys[n:], refs[n:]
-	}
+// NewSmallIndex returns an index of one part, which one worker fills and builds.
+func NewSmallIndex(bytes int) *Index {
+	x := NewIndex(1, bytes)
+	x.parts = x.parts[:1]
+	return x
 }
 
-// Bytes returns the most memory that a worker's keys will need, which is while the index is built.
+// IndexBytes returns the most memory that an index needs for so many rows.
+func IndexBytes(rows, keyBytes, rowBytes int) int {
+	return rows*(entryBytes(0, 3)+int(unsafe.Sizeof(filing{}))) + keyBytes + rowBytes + buildBytes(rows, keyBytes)
+}
+
+// Add copies rows with their keys. Those marked null, which may be nil, are held but never found.
+// position orders the calls as their rows stand in the input.
+func (x *Index) Add(worker int, position uint64, keys, rows []string, null []bool) {
+	w := &x.workers[worker]
+	w.probes = slices.Grow(w.probes[:0], len(keys))
+	probes := prepare(keys, w.probes)
+	var next [sharedParts + 1]uint32
+	size, keyBytes := 0, 0
+	for i, key := range keys {
+		if null != nil && null[i] {
+			key = ""
+		} else {
+			next[x.partOf(probes[i].hash)+1]++
+		}
+		size, keyBytes = size+entryBytes(len(key), len(rows[i])), keyBytes+len(key)
+	}
+	for i := range x.parts {
+		next[i+1] += next[i]
+	}
+	c := chunk{position, w.pile.Take(size), take[filing](&w.pile, int(next[len(x.parts)])), take[uint32](&w.pile, len(x.parts)+1)}
+	copy(c.starts, next[:])
+	offset := 0
+	for i, key := range keys {
+		var flags uint32
+		if hash := probes[i].hash; null != nil && null[i] {
+			key, flags = "", isUnkeyed
+		} else {
+			at := &next[x.partOf(hash)]
+			c.filings[*at] = filing{hash, uint32(offset)}
+			*at++
+		}
+		putEntry(c.entries[offset:], key, flags, len(rows[i]))
+		copy(c.entries[offset+headerBytes+len(key):], rows[i])
+		offset += entryBytes(len(key), len(rows[i]))
+	}
+	w.chunks = append(w.chunks, c)
+	w.reserved += buildBytes(len(c.filings), keyBytes) + 4*int(unsafe.Sizeof(c))
+}
+
+// take returns n items of a pile, which must hold no pointers.
+func take[T any](pile *memory.Pile, n int) []T {
+	var item T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(pile.Take(n*int(unsafe.Sizeof(item)))))), n)
+}
+
+func (x *Index) partOf(hash uint32) int { return int(uint64(hash) * uint64(len(x.parts)) >> 32) }
+
+// Bytes returns the most memory that a worker's rows will need, once the index is built.
 func (x *Index) Bytes(worker int) int {
-	const slotsPerKey = 3
-	words := 0
-	for _, in := range x.added[worker] {
-		words += 2*len(in.records) + slotsPerKey*in.keys
-	}
-	return 8 * words
+	return x.workers[worker].pile.Bytes() + x.workers[worker].reserved
 }
 
-// allocate sizes the table for all that was added.
-func (x *Index) allocate() {
-	keys, words := 0, 1
-	for part := range x.lists {
-		x.starts = append(x.starts, words)
-		for _, inputs := range x.added {
-			keys += inputs[part].keys
-			words += len(inputs[part].records)
+// Parts returns how many parts there are to build.
+func (x *Index) Parts() int { return len(x.parts) }
+
+// Chunks returns into how many stretches the rows fall. No more may be added.
+func (x *Index) Chunks() int {
+	x.gathered.Do(func() {
+		bytes := 0
+		for i := range x.workers {
+			x.chunks, bytes = append(x.chunks, x.workers[i].chunks...), bytes+x.workers[i].pile.Bytes()
 		}
-		words += spareWords
+		slices.SortFunc(x.chunks, func(a, b chunk) int { return cmp.Compare(a.position, b.position) })
+		x.large = bytes > cachedBytes
+	})
+	return len(x.chunks)
+}
+
+// Entries yields the entries of one stretch of the rows, in input order.
+func (x *Index) Entries(chunk int) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for rest := x.chunks[chunk].entries; len(rest) > 0; {
+			e := entryAt(rest, 0)
+			if !yield(e) {
+				return
+			}
+			rest = rest[entryBytes(e.keyLength(), len(e.Row())):]
+		}
 	}
-	x.starts = append(x.starts, words)
-	x.table.records = memory.Make[uint64](words)
-	x.table.makeSlots(1 << bits.Len(uint(max(keys+keys/2, minSlots*x.Parts()))))
-	x.table.wrap /= uint32(x.Parts())
 }
 
-// repeat is a further reference of the key whose record is at the given place.
-type repeat struct {
-	at  uint32
-	ref uint64
+// Build builds one part. Different workers may build different parts at once.
+func (x *Index) Build(worker, part int) {
+	x.Chunks()
+	b := builder{part: &x.parts[part], number: part, chunks: x.chunks, pile: &x.workers[worker].pile}
+	b.build(uint32(len(x.parts)))
 }
 
-// Build builds one part. Different parts may be built at once.
-func (x *Index) Build(part int) {
-	x.sized.Do(x.allocate)
-	t := x.table
-	t.records = t.records[:x.starts[part]:x.starts[part+1]]
-	var repeats []repeat
-	for _, inputs := range x.added {
-		repeats = t.absorb(inputs[part].records, repeats)
-		memory.Free(inputs[part].records)
-		inputs[part] = indexInput{}
-	}
-	x.lists[part] = t.listRepeats(part, repeats)
-	memory.Free(repeats)
-}
-
-// absorb adds the new keys of in to the table, and the others to repeats. A record's tag counts its repeats.
-func (t *Table) absorb(in records, repeats []repeat) []repeat {
-	var places, slots [chunkKeys]uint32
-	for next := 1; next < len(in); {
+// Find sets each key's entry, and starts to load it. Any number of workers may call it once every part is built.
+func (x *Index) Find(keys []string, entries []Entry) {
+	var room [chunkKeys]probe
+	var loads [chunkKeys]Entry
+	for keys := range slices.Chunk(keys, chunkKeys) {
+		probes, found := prepare(keys, room[:]), entries[:len(keys)]
+		if x.large {
+			for i := range probes {
+				p := &x.parts[x.partOf(probes[i].hash)]
+				memory.Prefetch(unsafe.Pointer(&p.buckets[p.home(probes[i].hash)]))
+			}
+		}
 		n := 0
-		for ; n < chunkKeys && next < len(in); n++ {
-			at := uint32(next + 1)
-			places[n], slots[n] = at, t.home(in.tag(at))
-			next += 1 + recordWords(len(in.key(at)))
+		for i := range probes {
+			e := x.parts[x.partOf(probes[i].hash)].guess(probes[i].hash)
+			found[i], loads[n%chunkKeys] = e, e
+			n += number.Bit(e != NoEntry)
 		}
-		memory.PrefetchAt(t.slots, slots[:n])
-		for _, from := range places[:n] {
-			key, ref := in.key(from), in[from-1]
-			at, slot := t.search(key, in.tag(from))
-			if at == 0 {
-				t.records.addWord(ref)
-				t.slots[slot] = uint64(in.tag(from))<<32 | uint64(t.records.add(key, in.head(from), 0))
-				continue
-			}
-			t.records[at]++
-			repeats = memory.Grow(repeats, len(repeats)+1)
-			repeats[len(repeats)-1] = repeat{at, ref}
+		if x.large {
+			prefetchEntries(loads[:n])
 		}
-	}
-	return repeats
-}
-
-// listRepeats gathers the references of each key that has several, and points its Match to them.
-func (t *Table) listRepeats(part int, repeats []repeat) (lists []uint64) {
-	for _, r := range repeats {
-		match := &t.records[r.at-1]
-		if first, single := Match(*match).One(); single {
-			start := len(lists)
-			lists = memory.Grow(lists, start+2+int(t.records.tag(r.at)))
-			lists[start], lists[start+1] = 1, first
-			*match = uint64(several) | uint64(start)<<partBits | uint64(part)
-		}
-		list := lists[Match(*match)&^several>>partBits:]
-		list[0]++
-		list[list[0]] = r.ref
-	}
-	for rest := lists; len(rest) > 0; rest = rest[1+rest[0]:] {
-		slices.Sort(rest[1 : 1+rest[0]])
-	}
-	return lists
-}
-
-// Find sets each key's match. Any number of workers may call it once every part is built.
-func (x *Index) Find(keys []string, matches []Match) {
-	var probes [chunkKeys]probe
-	var places [chunkKeys]uint32
-	for len(keys) > 0 {
-		n := min(len(keys), chunkKeys)
-		x.table.find(keys, prepare(keys[:n], probes[:]), places[:])
-		for i, at := range places[:n] {
-			matches[i] = NoMatch
-			if at != 0 {
-				matches[i] = Match(x.table.records[at-1])
+		for i, e := range found {
+			if p := &probes[i]; e != NoEntry && !e.hasKey(p, keys[i]) {
+				_, found[i] = x.parts[x.partOf(p.hash)].search(keys[i], p.hash)
 			}
 		}
-		keys, matches = keys[n:], matches[n:]
+		entries = entries[len(keys):]
 	}
 }
 
-// Refs returns the references of a match in ascending order. They may lie in the match itself.
-func (x *Index) Refs(m *Match) []uint64 {
-	switch {
-	case *m < several:
-		return unsafe.Slice((*uint64)(m), 1)
-	case *m == NoMatch:
-		return nil
+// Reset forgets every row, and keeps the memory.
+func (x *Index) Reset() {
+	for i := range x.workers {
+		w := &x.workers[i]
+		w.pile.Reset()
+		w.chunks, w.reserved = w.chunks[:0], 0
 	}
-	list := x.lists[*m&(1<<partBits-1)][*m&^several>>partBits:]
-	return list[1 : 1+list[0]]
+	x.chunks, x.gathered = x.chunks[:0], sync.Once{}
 }
 
-// Free releases the memory. The index cannot be used afterwards.
+// Free forgets every row, and releases the memory.
 func (x *Index) Free() {
-	x.table.Free()
-	for _, list := range x.lists {
-		memory.Free(list)
+	x.Reset()
+	for i := range x.workers {
+		x.workers[i].pile.Free()
 	}
-	for _, inputs := range x.added {
-		for _, in := range inputs {
-			memory.Free(in.records)
-		}
-	}
-	x.added, x.lists = nil, nil
 }

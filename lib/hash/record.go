@@ -40,12 +40,6 @@ func (r *records) add(key string, h head, tag uint32) uint32 {
 	return uint32(at)
 }
 
-// addWord appends a word of the owner's, which then precedes the next record.
-func (r *records) addWord(word uint64) {
-	r.reserve(1)
-	*r = append(*r, word)
-}
-
 func (r records) tag(at uint32) uint32 { return uint32(r[at]) }
 
 func (r records) key(at uint32) string {

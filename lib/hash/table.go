@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// MaxBytes is the most that a Table or an Index may hold, as records are found by 32-bit word numbers.
+	// MaxBytes is the most that a Table or an Index may hold, as they count their words and slots in 32 bits.
 	MaxBytes = 16 << 30
 
 	// chunkKeys are looked up together: enough to hide the misses, and few enough to stay in the first cache.
@@ -33,7 +33,6 @@ type Table struct {
 	// the first slot to try, so growing reads and writes them in order.
 	slots   []uint64
 	shift   uint8
-	wrap    uint32 // the bits of a slot number that probing changes
 	records records
 	count   int
 }
@@ -184,7 +183,7 @@ func (t *Table) home(hash uint32) uint32 { return hash >> (t.shift & 31) &^ (buc
 
 func (t *Table) bucket(slot uint32) *bucket { return (*bucket)(unsafe.Pointer(&t.slots[slot])) }
 
-func (t *Table) nextBucket(slot uint32) uint32 { return slot&^t.wrap | (slot+bucketSlots)&t.wrap }
+func (t *Table) nextBucket(slot uint32) uint32 { return (slot + bucketSlots) & uint32(len(t.slots)-1) }
 
 // search returns the place of key's record, or 0 and the free slot for it.
 func (t *Table) search(key string, hash uint32) (at, slot uint32) {
@@ -246,5 +245,4 @@ func (t *Table) makeSlots(size int) {
 		t.slots[i] = 0
 	}
 	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))
-	t.wrap = uint32(size - 1)
 }
