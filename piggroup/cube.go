@@ -3,6 +3,7 @@ package piggroup
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,7 +27,11 @@ the keys first, and then the other fields. -g works as in piggroup.`,
 	Examples: []command.Example{
 		{Comment: "time by host and verb, by host, and in all", Command: `pigcube -H 'ROLLUP(host, verb)' -g 'FLATTEN(group), SUM(ms)' requests.tsv`},
 	},
-	Flags:  []cli.Flag{command.Repeated("alias", "call the bag `NAME`, not cube"), unorderedGroupsFlag, combineFlag, mergeFlag},
+	Flags: []cli.Flag{
+		command.Repeated("alias", "call the bag `NAME`, not cube"),
+		command.Repeated("untyped", "let key `N`, counted from 0, lose its type, so that it can be 'unknown'"),
+		unorderedGroupsFlag, combineFlag, mergeFlag,
+	},
 	Spills: true,
 	Run:    runCube,
 }
@@ -61,6 +66,13 @@ func runCube(c *command.Call) error {
 		if err := cube.add(clause, keys); err != nil {
 			return err
 		}
+	}
+	for _, text := range c.StringSlice("untyped") {
+		i, err := strconv.Atoi(text)
+		if err != nil || i < 0 || i >= len(cube.dimensions) {
+			return command.Usagef("--untyped needs the position of a key, from 0 to %d, not %q", len(cube.dimensions)-1, text)
+		}
+		cube.dimensions[i] = cube.dimensions[i].CastTo(schema.Of(c.Env.Untyped()))
 	}
 	rows := in.Named("cube")
 	rows.Schema = schema.Cubed(expr.Fields(cube.dimensions), cube.sources, in.Schema)

@@ -1,5 +1,6 @@
 # Written by make generate.
 complete -c pigcube -l alias -r -d 'call the bag NAME, not cube'
+complete -c pigcube -l untyped -r -d 'let key N, counted from 0, lose its type, so that it can be \'unknown\''
 complete -c pigcube -l unordered -d 'allow the groups in any order'
 complete -c pigcube -l combine -d 'in a cluster\'s mapper, write the aggregates\' states, not their results'
 complete -c pigcube -l merge -r -d 'in a cluster\'s reducer, add the states that --combine wrote to FILE'

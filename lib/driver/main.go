@@ -103,6 +103,9 @@ func (s *session) runMain(source *syntax.Source) (err error) {
 		return err
 	}
 	s.endBatch()
+	for _, fault := range s.plan.Faults() {
+		fmt.Fprintln(os.Stderr, "pig: warning: skipping what no output needs:", fault)
+	}
 	switch {
 	case s.options.check:
 		fmt.Fprintln(os.Stderr, strings.TrimSpace(source.Name+" syntax OK"))

@@ -104,7 +104,7 @@ func (s *session) defineParams(definitions, files []string) error {
 // execute carries out one statement that the preprocessor has no more to do with.
 func (s *session) execute(statement syntax.Statement) error {
 	var err error
-	s.plan.Dir = s.dir
+	s.plan.Dir, s.plan.Lenient = s.dir, !s.eager && !s.options.check
 	defer s.python.Stop() // the next statement sees files as they are then, and Ctrl-C finds no worker to end
 	switch statement := statement.(type) {
 	case *syntax.Grunt:

@@ -43,15 +43,22 @@ func (c *checker) functionName(name string) string {
 	return name
 }
 
+// UnknownFunctionError says that a call names no function.
+type UnknownFunctionError struct{ name, nearest string }
+
+func (e UnknownFunctionError) Error() string {
+	if e.nearest == "" {
+		return e.name + " is not built in, and Java classes cannot be run: send the rows through a program with STREAM, or write the function in Python"
+	}
+	return "no function is named " + e.name + "; the nearest is " + e.nearest
+}
+
 func (c *checker) unknownFunction(x *syntax.Call, name string) *term {
 	known := slices.Concat(aggregate.Names(), builtin.Names(), slices.Sorted(maps.Keys(c.env.Defines)))
 	if namespace, _, qualified := strings.Cut(name, "."); qualified {
 		known = slices.DeleteFunc(known, func(other string) bool { return !strings.HasPrefix(other, namespace+".") })
 	}
-	if len(known) == 0 {
-		return c.fail(x, "%s is not built in, and Java classes cannot be run: send the rows through a program with STREAM, or write the function in Python", name)
-	}
-	return c.fail(x, "no function is named %s; the nearest is %s", name, schema.Nearest(name, known))
+	return c.fail(x, "%w", UnknownFunctionError{name, schema.Nearest(name, known)})
 }
 
 // argument is one argument of a call, or with no term all the fields of the row from first on.

@@ -153,6 +153,9 @@ func (s *Storage) StoresNatively(location string) bool {
 	return s.Class == PigStorage && !s.WritesSchema && s.PartSuffix(location) == ""
 }
 
+// NeedsSchema reports whether the storer goes by the relation's schema, and not just by the values of each row.
+func (s *Storage) NeedsSchema() bool { return s.WritesSchema || s.WriteHeader }
+
 // PartSuffix returns the extension of the part files stored in location, which says how they are compressed.
 func (s *Storage) PartSuffix(location string) string {
 	location = strings.TrimRight(location, "/")

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"pigpipe/lib/expr"
@@ -12,13 +14,12 @@ import (
 func (s *Session) check(r *Relation) error {
 	scalars := map[string]*Relation{}
 	c := checker{s.scriptEnv(scalars), r, scalars}
-	if r.op != opStream {
-		r.Schema = r.input()
+	err := c.run()
+	for _, name := range slices.Sorted(maps.Keys(scalars)) {
+		err = cmp.Or(scalars[name].fault, err)
 	}
-	if check := r.op.rule().check; check != nil {
-		if err := check(c); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	s.bindNames(r, scalars, c.env.Defines)
 	return nil
@@ -28,6 +29,16 @@ type checker struct {
 	env *expr.Env
 	*Relation
 	scalars map[string]*Relation
+}
+
+func (c checker) run() error {
+	if c.op != opStream {
+		c.Schema = c.input()
+	}
+	if check := c.op.rule().check; check != nil {
+		return check(c)
+	}
+	return nil
 }
 
 func (c checker) rowStep() error {
@@ -96,6 +107,9 @@ func (c checker) cube() error {
 		if field, plain := key.Column(); plain {
 			sources[i] = field
 		}
+	}
+	for _, i := range c.untyped {
+		keys[i] = keys[i].CastTo(schema.Of(schema.Bytearray))
 	}
 	rows := schema.Cubed(expr.Fields(keys), sources, c.input())
 	c.Schema = schema.Grouped(expr.Fields(keys), schema.Input{Alias: "cube", Schema: rows})

@@ -26,6 +26,9 @@ func (r *Relation) addCube(c *Command) {
 	for i, keys := range r.keys {
 		parts[i] = syntax.String(syntax.Dimensions{Rollup: r.rollups[i], Keys: keys})
 	}
+	for _, i := range r.untyped {
+		c.option("untyped", strconv.Itoa(i))
+	}
 	c.argument(strings.Join(parts, ", "))
 }
 

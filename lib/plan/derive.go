@@ -15,9 +15,6 @@ import (
 // Upstream returns the roots and all that they are made from, each after its inputs and scalars.
 func Upstream(roots ...*Relation) []*Relation { return sorted(roots) }
 
-// Find returns the relation of an alias, or for "" the latest.
-func (s *Session) Find(alias string, pos syntax.Pos) (*Relation, error) { return s.find(alias, pos) }
-
 // Probe returns the plan that writes r to standard output as a typed stream, on this machine.
 func (s *Session) Probe(r *Relation) *Plan {
 	return s.plan([]*Output{{Relation: r, Path: location.StandardInput}}, false)

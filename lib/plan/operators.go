@@ -64,7 +64,7 @@ func (s *Session) relation(op syntax.Operator, alias string, from Statement) (*R
 	if err != nil {
 		return nil, err
 	}
-	return r, s.check(r)
+	return r, s.checkOrDefer(r)
 }
 
 // connect gives r its inputs.

@@ -39,6 +39,8 @@ func (s *Session) optimise(outputs []*Output) *optimiser {
 	for _, out := range outputs {
 		o.roots = append(o.roots, o.use(out.Relation))
 	}
+	o.untypeDimensions(outputs)
+	o.keepWidths(outputs)
 	o.countUses()
 	for _, rule := range []struct {
 		name  string
@@ -168,12 +170,7 @@ func (o *optimiser) itemWidths(r *Relation) []int {
 	for i, item := range g.Items {
 		widths[i] = 1
 		if item.Flatten || syntax.IsWildcard(item.X) {
-			alone := &syntax.Generate{Pos: g.Pos, Block: g.Block, Items: g.Items[i : i+1]}
-			steps, err := o.boundEnv().Steps([]syntax.Step{alone}, r.input())
-			if err != nil {
-				return nil
-			}
-			widths[i] = len(steps.Schema)
+			widths[i] = len(o.itemFields(r, item))
 		}
 		total += widths[i]
 	}
@@ -181,6 +178,17 @@ func (o *optimiser) itemWidths(r *Relation) []int {
 		return nil
 	}
 	return widths
+}
+
+// itemFields returns the fields that an item would give as the only one of the FOREACH r, or nil if they are not known.
+func (o *optimiser) itemFields(r *Relation, item *syntax.Item) schema.Schema {
+	g := r.step.(*syntax.Generate)
+	alone := &syntax.Generate{Pos: g.Pos, Block: g.Block, Items: []*syntax.Item{item}}
+	steps, err := o.boundEnv().Steps([]syntax.Step{alone}, r.input())
+	if err != nil {
+		return nil
+	}
+	return steps.Schema
 }
 
 // spellOut replaces each * and range among a FOREACH's items by its fields, so that rules can treat them one by one.

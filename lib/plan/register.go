@@ -20,6 +20,7 @@ func (s *Session) register(n *syntax.Register) error {
 		if strings.HasSuffix(n.Path, ".py") {
 			return syntax.Errorf(n.Pos, "a Python file needs its language: REGISTER %s USING streaming_python AS name", syntax.Quote(n.Path))
 		}
+		s.hasJars = true
 		return nil
 	case !slices.Contains([]string{"streaming_python", "jython"}, strings.ToLower(language)) &&
 		!strings.HasSuffix(language, ".JythonScriptEngine") && !strings.HasSuffix(language, ".PythonScriptEngine"):

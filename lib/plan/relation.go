@@ -32,6 +32,8 @@ type Relation struct {
 	Scalars []*Relation
 
 	op operator
+	// fault is why the relation can't be made.
+	fault error
 	// aliases are the names under which the operator knows its inputs.
 	aliases []string
 	// scalarNames and functions are the session's names for the scalars and the DEFINEs that it uses.
@@ -55,6 +57,9 @@ type Relation struct {
 	giving []syntax.Step
 	// unordered says that the reader of a DISTINCT takes its rows in any order.
 	unordered bool
+
+	// untyped are the positions of the dimensions of a CUBE that lose their types.
+	untyped []int
 
 	// side is which input of the reducers a SHUFFLE feeds.
 	side int

@@ -33,6 +33,8 @@ type Options struct {
 type Session struct {
 	// Dir is the folder that relative paths are taken against, if it is not the working directory.
 	Dir string
+	// Lenient lets a statement with a wrong name or type pass, as long as no output needs it.
+	Lenient bool
 
 	options    Options
 	aliases    map[string]*Relation
@@ -42,7 +44,9 @@ type Session struct {
 	pending    []*Output
 	// stored lists every STORE, a child's too, since its side files may not be written yet.
 	stored *[]*Output
+	faults *[]error
 
+	hasJars  bool
 	defined  map[string]*syntax.Define
 	bindings *bindings
 	// fields has the position of the input field that each name or $n of any relation means.
@@ -55,6 +59,7 @@ func NewSession(options Options) *Session {
 		options:  options,
 		aliases:  map[string]*Relation{},
 		stored:   new([]*Output),
+		faults:   new([]error),
 		defined:  map[string]*syntax.Define{},
 		bindings: newBindings(),
 		fields:   map[syntax.Expr]int{},
@@ -65,6 +70,7 @@ func NewSession(options Options) *Session {
 func (s *Session) Child() *Session {
 	child := NewSession(s.options)
 	child.Dir, child.defined, child.stored = s.Dir, maps.Clone(s.defined), s.stored
+	child.faults, child.hasJars = s.faults, s.hasJars
 	return child
 }
 
@@ -119,7 +125,7 @@ func (s *Session) assert(n *syntax.Assert, from Statement) error {
 	if ref, ok := n.Input.(*syntax.Ref); ok && ref.Alias != "@" {
 		r.Alias = ref.Alias
 	}
-	if err := s.check(r); err != nil {
+	if err := s.checkOrDefer(r); err != nil {
 		return err
 	}
 	s.name(r.Alias, r)
@@ -140,7 +146,7 @@ func (s *Session) split(n *syntax.Split, from Statement) error {
 		}
 		r := source
 		r.Alias, r.op, r.step = b.Alias, opFilter, &syntax.Filter{Pos: b.Pos, Cond: cond}
-		if err := s.check(&r); err != nil {
+		if err := s.checkOrDefer(&r); err != nil {
 			return err
 		}
 		branches = append(branches, &r)
@@ -172,6 +178,15 @@ func joined(op syntax.Op, terms []syntax.Expr) syntax.Expr {
 	return &syntax.Logical{Pos: terms[0].Position(), Op: op, Terms: terms}
 }
 
+// Find returns the relation of an alias, or for "" the latest, if it is fit for use.
+func (s *Session) Find(alias string, pos syntax.Pos) (*Relation, error) {
+	r, err := s.find(alias, pos)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.fault
+}
+
 // find returns the relation of an alias. The latest has the aliases "@" and "" too.
 func (s *Session) find(alias string, pos syntax.Pos) (*Relation, error) {
 	if r := s.aliases[s.spelledOut(alias)]; r != nil {
@@ -199,7 +214,7 @@ func (s *Session) Schema(alias string) (schema.Schema, error) {
 	if s.aliases[alias] != nil {
 		outer, isNested = alias, false
 	}
-	r, err := s.find(outer, syntax.Pos{})
+	r, err := s.Find(outer, syntax.Pos{})
 	if err != nil {
 		return nil, err
 	}
@@ -235,7 +250,7 @@ func (s *Session) Dump(alias string, pos syntax.Pos) error {
 }
 
 func (s *Session) dump(alias string, pos syntax.Pos) (*Output, error) {
-	r, err := s.find(alias, pos)
+	r, err := s.Find(alias, pos)
 	if err != nil {
 		return nil, err
 	}

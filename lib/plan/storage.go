@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -64,6 +65,14 @@ func (o *Output) IsFolder() bool { return o.Path != "" && o.Path != location.Sta
 
 // Native reports whether any operator can write the rows to its standard output. If not, pigstore fills the folder.
 func (o *Output) Native() bool { return o.storer == nil || o.storer.StoresNatively(o.Path) }
+
+// needsSchema reports whether the names and types of the fields bear on what is written, as in a probe's typed stream.
+func (o *Output) needsSchema() bool {
+	if o.storer == nil {
+		return o.Path != ""
+	}
+	return o.storer.NeedsSchema()
+}
 
 // storageSpec returns what a USING clause means: it may be missing, or name a DEFINE.
 func (s *Session) storageSpec(using *syntax.FuncSpec) syntax.FuncSpec {
@@ -141,7 +150,7 @@ func (s *Session) store(n *syntax.Store, from Statement) error {
 	if err != nil {
 		return err
 	}
-	if err := checkPath(n.Path, n.Pos); err != nil {
+	if err := cmp.Or(r.fault, checkPath(n.Path, n.Pos)); err != nil {
 		return err
 	}
 	out := &Output{Statement: from, Relation: r, Path: n.Path, Using: s.storageSpec(n.Using)}

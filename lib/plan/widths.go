@@ -1,0 +1,126 @@
+package plan
+
+import (
+	"slices"
+
+	"pigpipe/lib/schema"
+	"pigpipe/lib/syntax"
+)
+
+// In Apache Pig an AS with no types only names the fields of a STREAM, or of a FLATTEN that has no schema.
+// Each row keeps its own width, which shows when it is written whole. Our rows have their schema's width,
+// so such an output is made from twins of its relations that have no schema.
+
+// keepWidths gives each output of plain text the twin of its relation, if there is one.
+func (o *optimiser) keepWidths(outputs []*Output) {
+	twins := map[*Relation]*Relation{}
+	for i, out := range outputs {
+		if out.needsSchema() {
+			continue
+		}
+		if twin := o.ragged(o.roots[i], twins); twin != nil {
+			o.roots[i] = twin
+		}
+	}
+}
+
+// ragged returns the twin of r, or nil if r's rows have one width in Pig too.
+// For its other readers r becomes a projection of the twin, so that the work is still done once.
+func (o *optimiser) ragged(r *Relation, twins map[*Relation]*Relation) *Relation {
+	if twin, seen := twins[r]; seen || !r.Schema.Known() {
+		return twin
+	}
+	twin := *r
+	twin.Schema, twins[r] = nil, nil
+	switch r.op {
+	case opStream:
+		if !allUntyped(r.Schema) {
+			return nil
+		}
+	case opForeach:
+		g := o.openEnded(r)
+		if g == nil {
+			return nil
+		}
+		twin.step = g
+	case opFilter, opAssert, opOrder, opLimit, opSample, opDistinct:
+		if !o.byPosition(&twin) || o.ragged(r.Inputs[0], twins) == nil {
+			return nil
+		}
+		twin.Inputs = []*Relation{twins[r.Inputs[0]]}
+	default:
+		return nil
+	}
+	g := &syntax.Generate{}
+	for i, f := range r.Schema {
+		item := &syntax.Item{X: o.typedField(i, f.Type, syntax.Pos{})}
+		if f.Name != "" {
+			item.As = schema.Schema{{Name: f.Name}}
+		}
+		g.Items = append(g.Items, item)
+	}
+	*r = Relation{Alias: r.Alias, Schema: r.Schema, Inputs: []*Relation{&twin}, op: opForeach, step: g}
+	twins[r] = &twin
+	return &twin
+}
+
+func allUntyped(fields schema.Schema) bool {
+	return !slices.ContainsFunc(fields, func(f schema.Field) bool { return f.Kind != schema.Null && f.Kind != schema.Bytearray })
+}
+
+// openEnded returns the GENERATE of r without the AS of its last item, if that alone gives r a width.
+// After any other item, another width would shift the fields that follow, so there AS pads and cuts.
+func (o *optimiser) openEnded(r *Relation) *syntax.Generate {
+	g := r.step.(*syntax.Generate)
+	others, last := g.Items[:len(g.Items)-1], g.Items[len(g.Items)-1]
+	if !last.Flatten || !last.As.Known() || !allUntyped(last.As) {
+		return nil
+	}
+	whole := o.itemFields(r, &syntax.Item{Pos: last.Pos, X: last.X})
+	if len(whole) != 1 || whole[0].Kind != schema.Tuple && whole[0].Kind != schema.Bag || whole[0].Fields.Known() ||
+		slices.ContainsFunc(others, func(item *syntax.Item) bool { return !o.onlyRenames(r, item) }) {
+		return nil
+	}
+	// A null still flattens to as many nulls as AS has names.
+	x := last.X
+	if len(last.As) > 1 {
+		null := &syntax.Literal{Pos: last.Pos, Kind: schema.Null, Text: "null"}
+		nulls := &syntax.Construct{Pos: last.Pos, Kind: schema.Tuple, Constant: true, Items: slices.Repeat([]syntax.Expr{null}, len(last.As))}
+		if whole[0].Kind == schema.Bag {
+			nulls = &syntax.Construct{Pos: last.Pos, Kind: schema.Bag, Constant: true, Items: []syntax.Expr{nulls}}
+		}
+		x = &syntax.Call{Pos: last.Pos, Name: "COALESCE", Args: []syntax.Expr{x, nulls}}
+	}
+	return &syntax.Generate{Pos: g.Pos, Block: g.Block, Items: append(slices.Clip(others), &syntax.Item{Pos: last.Pos, X: x, Flatten: true})}
+}
+
+// onlyRenames reports whether an item of the FOREACH r has a schema of its own, and the same types with its AS.
+func (o *optimiser) onlyRenames(r *Relation, item *syntax.Item) bool {
+	own := o.itemFields(r, &syntax.Item{Pos: item.Pos, X: item.X, Flatten: item.Flatten})
+	return own.Known() && sameTypes(own, o.itemFields(r, item))
+}
+
+func sameTypes(a, b schema.Schema) bool { return schema.TupleOf(a).Equal(schema.TupleOf(b)) }
+
+// byPosition rewrites r's expressions for an input with no schema, and reports whether it could.
+func (o *optimiser) byPosition(r *Relation) bool {
+	possible := true
+	r.rewrite(func(_ int, x syntax.Expr) syntax.Expr {
+		field, isField := o.fields[x]
+		if !isField {
+			possible = possible && !syntax.IsWildcard(x)
+			return nil
+		}
+		return o.typedField(field, r.input()[field].Type, x.Position())
+	})
+	return possible
+}
+
+// typedField returns an expression for a field of rows that have no schema.
+func (o *optimiser) typedField(i int, t schema.Type, pos syntax.Pos) syntax.Expr {
+	ref := &syntax.Index{Pos: pos, Index: i}
+	if o.fields[ref] = i; t.Kind.IsUntyped() {
+		return ref
+	}
+	return &syntax.Cast{Pos: pos, Type: t, X: ref}
+}
