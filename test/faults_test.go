@@ -120,7 +120,7 @@ func TestStageThatFails(t *testing.T) {
 	for command, cause := range map[string]string{
 		"head -n 20000; exit 3":                        "exit status 3",
 		"head -c 20001; kill -9 $$":                    "killed",
-		"head -n 20000; kill -9 $PPID; exec sleep 600": "Killed", // the stage itself
+		"head -n 20000; kill -9 $PPID; exec sleep 600": "pigstream: killed by SIGKILL",
 	} {
 		s.write("command", command)
 		for _, rest := range []string{
@@ -131,6 +131,21 @@ func TestStageThatFails(t *testing.T) {
 			s.expectFault(script("a = LOAD 'rows'; b = STREAM a THROUGH `. ./command`; "+rest)+" >>one", cause)
 		}
 	}
+}
+
+func TestStageThatIsKilled(t *testing.T) {
+	s := withRows(t)
+	s.write("s.pig", "a = LOAD 'rows' AS (id:long, n:int, text:chararray);\nb = ORDER a BY text;\nc = STREAM b THROUGH `. ./command`;\n"+
+		"d = DISTINCT c;\nSTORE d INTO 'out';")
+	s.output("pig --emit s.pig >s.sh")
+	for _, signal := range []string{"KILL", "SEGV", "BUS", "TERM", "HUP"} {
+		s.write("command", "head -c 20001; kill -"+signal+" $PPID; exec sleep 600")
+		for _, line := range []string{"pig s.pig", "bash s.sh"} {
+			s.expectFault(line, "pigstream: s.pig:3: killed by SIG"+signal)
+		}
+	}
+	s.write("command", "kill -INT $PPID; exec sleep 600")
+	s.expectFault("pig s.pig", "killed by SIGINT")
 }
 
 func TestOutputThatExists(t *testing.T) {

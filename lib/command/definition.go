@@ -132,6 +132,9 @@ func (d *Definition) run(call *Call, args []string) error {
 		if err := call.start(d, context); err != nil {
 			return err
 		}
+		if call.Pig {
+			process.EndQuietlyOnFaultSignals() // the script says which stage was killed
+		}
 		if err := d.Run(call); err != nil {
 			return err
 		}

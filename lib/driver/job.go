@@ -132,6 +132,9 @@ func (j *job) withBash(script *shell.Script, use func(*exec.Cmd) error) error {
 	return err
 }
 
+// statusCannotFork is how bash ends when fork fails. What it says then is muted, as for a killed stage.
+const statusCannotFork = 254
+
 func (j *job) runBash(cmd *exec.Cmd) error {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if !j.statementsOnStdin {
@@ -142,6 +145,10 @@ func (j *job) runBash(cmd *exec.Cmd) error {
 	switch {
 	case !failed:
 		return err
+	case exit.ExitCode() == 128+int(syscall.SIGINT):
+		return errors.New("a stage was killed by SIGINT")
+	case exit.ExitCode() == statusCannotFork:
+		return errors.New("bash could not start a stage: the system has too many processes, or too little memory")
 	case exit.Exited():
 		return grunt.ErrReported // by the stage that failed
 	case exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE:

@@ -150,3 +150,11 @@ func EndBy(s syscall.Signal) int {
 	time.Sleep(time.Second) // another thread may be the one that takes it
 	return 128 + int(s)
 }
+
+// EndQuietlyOnFaultSignals makes a SIGSEGV or the like that another process sends end this one with the
+// status that stands for it, and not with a dump of its stacks. A fault of its own still gives that.
+func EndQuietlyOnFaultSignals() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE)
+	go func() { os.Exit(128 + int((<-signals).(syscall.Signal))) }()
+}

@@ -6,6 +6,29 @@ package shell
 const setClock = `now=${PIG_NOW:-$(date +%s)000} # one CurrentTime() for all stages
 `
 
+// Bash can be kept from reporting a killed stage only by redirecting its own standard error.
+// SIGINT is left out, since bash may outlive the Ctrl-C that stops its stages.
+const failedFunction = `
+# Bash would report a killed stage at length. So it is muted, and the stages write their messages to 9.
+exec 9>&2
+BASH_XTRACEFD=9
+
+# failed STAGE...: end the script after a pipeline of these stages. One that was killed could not say so itself.
+failed() {
+  local statuses=("${PIPESTATUS[@]}") status worst=1 hint=
+  for status in "${statuses[@]}"; do
+    if ((status > 128 && status != 130)); then
+      ((status != 137)) || hint=', as when the system runs out of memory'
+      printf '%s: killed by SIG%s%s\n' "$1" "$(kill -l "$status")" "$hint" >&2
+      exit 1
+    fi
+    ((status < worst)) || worst=$status
+    shift
+  done
+  exit "$worst"
+}
+`
+
 const cleanUp = `
 # However the script ends, stop its stages and remove what is temporary or unfinished.
 scratch=()

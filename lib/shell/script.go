@@ -98,6 +98,9 @@ func (s *Script) preamble(w *writer) string {
 	if w.needsClock {
 		text += setClock
 	}
+	if w.hasPipelines {
+		text += failedFunction
+	}
 	needsFolder := len(w.names) > 0 || w.jobCount > 0
 	switch {
 	case w.jobCount > 0 || len(w.drafts) > 0:

@@ -32,7 +32,7 @@ type writer struct {
 	// drafts are the folders in which pighadoop holds outputs until their commit.
 	drafts map[*plan.Output]string
 
-	needsClock, overwrites, storesLocally bool
+	hasPipelines, needsClock, overwrites, storesLocally bool
 
 	cluster *Cluster
 	// jobSettings are options for each job of the batch at hand.
@@ -144,18 +144,29 @@ func (w *writer) pipeline(p *plan.Pipeline) {
 		w.begin(out)
 	}
 
-	stages := make([]string, len(p.Stages))
+	stages, ending := make([]string, len(p.Stages)), []string{"} 2>/dev/null || failed"}
 	for i, stage := range p.Stages {
-		words := w.command(stage, p.HoldingStages())
+		words := append(w.command(stage, p.HoldingStages()), "2>&9")
+		ending = append(ending, Quote(label(stage.Command())))
 		if i == 0 && readsSavedStdin {
 			words = append(words, `<"`+w.stdinFile+`"`)
 		}
 		if i == len(stages)-1 {
 			words = append(words, w.redirection(p)...)
 		}
-		stages[i] = wrap(words, strings.Repeat("  ", min(i, 1)))
+		stages[i] = wrap(words, strings.Repeat("  ", 1+min(i, 1)))
 	}
-	w.line(strings.Join(stages, " |\n"))
+	w.hasPipelines = true
+	w.line("{\n" + strings.Join(stages, " |\n"))
+	w.line(wrap(ending, ""))
+}
+
+// label returns what a stage's own messages begin with.
+func label(c plan.Command) string {
+	if i := slices.IndexFunc(c.Options, func(o plan.Word) bool { return o.Option == "line" }); i >= 0 {
+		return c.Name + ": " + c.Options[i].Text
+	}
+	return c.Name
 }
 
 func (w *writer) redirection(p *plan.Pipeline) []string {
