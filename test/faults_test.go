@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -146,6 +147,23 @@ func TestStageThatIsKilled(t *testing.T) {
 	}
 	s.write("command", "kill -INT $PPID; exec sleep 600")
 	s.expectFault("pig s.pig", "killed by SIGINT")
+}
+
+// The stage after a killed one may be left with half a row, of which it must not complain.
+func TestStageThatIsKilledInMidRow(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux can a command tell a failure from the end of its input")
+	}
+	s := withRows(t)
+	// The row is longer than a pipe holds, so its writer is still at it when the first bytes arrive.
+	s.write("long", "{("+strings.Repeat("x", 8<<20)+")}\n")
+	for _, next := range []string{"pigsort --pig -s 'b:{(x)}' b", "pigfilter --pig -s 'b:{(x)}' --assert whole 'b IS NOT NULL'"} {
+		messages, status := s.run(`exec 9>&2 2>/dev/null; sh -c 'echo $$ >pid; exec pigfilter --pig true long' | `+
+			`{ read -r header; dd bs=1 count=1 >/dev/null; kill -9 "$(cat pid)"; exec `+next+` 2>&9; }`, io.Discard)
+		if status != 1 || messages != "" {
+			t.Errorf("%s: status %d, %.300q", next, status, messages)
+		}
+	}
 }
 
 func TestOutputThatExists(t *testing.T) {

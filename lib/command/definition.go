@@ -64,8 +64,8 @@ func (d *Definition) Main() int {
 	stream.MarkFailed(os.Stdout, false) // as in the shell, the last of the commands that share a pipe counts
 	call := &Call{}
 	status := d.runAndReport(call)
-	if status != 0 || call.checkUpstream() != nil {
-		stream.MarkFailed(os.Stdout, true)
+	if failed := status != 0 || call.checkUpstream() != nil; failed || call.Pig {
+		stream.MarkFailed(os.Stdout, failed)
 	}
 	return status
 }
@@ -133,7 +133,9 @@ func (d *Definition) run(call *Call, args []string) error {
 			return err
 		}
 		if call.Pig {
-			process.EndQuietlyOnFaultSignals() // the script says which stage was killed
+			// The script says which stage was killed, and the next must not take half a row for data.
+			process.EndQuietlyOnFaultSignals()
+			stream.MarkFailed(os.Stdout, true)
 		}
 		if err := d.Run(call); err != nil {
 			return err

@@ -34,7 +34,7 @@ func (c *Call) lacksOnlyNames(err error) bool {
 
 // upstreamFailed reports whether an earlier command has failed and said why, and err only follows from that.
 func (c *Call) upstreamFailed(err error) bool {
-	if errors.Is(err, errUpstream) || isUnknownName(err) && c.checkUpstream() != nil {
+	if errors.Is(err, errUpstream) || (isUnknownName(err) || c.Pig && err != nil) && c.checkUpstream() != nil {
 		return true
 	}
 	// In a script, every stage that succeeds writes a header.

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -16,10 +17,19 @@ func MarkFailed(f *os.File, failed bool) {
 	}
 }
 
-// WriterFailed reports whether f is a pipe that its writer has marked.
+// WriterFailed reports whether f is a pipe whose writer has gone, and left it marked.
 func WriterFailed(f *os.File) bool {
 	mode, isPipe := pipeMode(f)
-	return isPipe && mode&failedBit != 0
+	return isPipe && mode&failedBit != 0 && hasNoWriter(f)
+}
+
+func hasNoWriter(pipe *os.File) bool {
+	events := []unix.PollFd{{Fd: int32(pipe.Fd())}}
+	for {
+		if _, err := unix.Poll(events, 0); !errors.Is(err, unix.EINTR) {
+			return events[0].Revents&unix.POLLHUP != 0
+		}
+	}
 }
 
 // pipeMode takes no named pipe for one, as its mode would outlast the run.
