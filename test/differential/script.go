@@ -15,10 +15,7 @@ type operator func(g *generator, in relation) (relation, string)
 
 // generate makes the case of one seed, without its answer.
 func generate(seed uint64) *casefile.Case {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}}
-	for range g.between(1, 3) {
-		g.relations = append(g.relations, g.load())
-	}
+	g := newGenerator(seed)
 	operators := slices.Concat(
 		slices.Repeat([]operator{(*generator).foreach}, 6),
 		slices.Repeat([]operator{(*generator).filter, (*generator).summary}, 3),
@@ -28,19 +25,38 @@ func generate(seed uint64) *casefile.Case {
 			(*generator).top, (*generator).split, (*generator).rank, (*generator).cube, (*generator).total, (*generator).pass,
 			(*generator).reload,
 		})
-	last := g.relations[0]
-	for range g.between(2, 5) {
-		if g.chance(15) {
-			last = pick(g, g.relations)
-		}
-		last = g.apply(pick(g, operators), last)
-	}
+	last := g.chain(g.between(2, 5), operators)
 	options := map[string]string{}
 	if g.chance(12) && g.dumpSorted(last) {
 		options["order"] = "rows"
 	} else {
 		g.store(last)
 	}
+	return g.finish(options)
+}
+
+// newGenerator starts a script with its LOADs.
+func newGenerator(seed uint64) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}}
+	for range g.between(1, 3) {
+		g.relations = append(g.relations, g.load())
+	}
+	return g
+}
+
+// chain applies so many of the operators, most to the result of the one before, and returns the last result.
+func (g *generator) chain(length int, operators []operator) relation {
+	last := g.relations[0]
+	for range length {
+		if g.chance(15) {
+			last = pick(g, g.relations)
+		}
+		last = g.apply(pick(g, operators), last)
+	}
+	return last
+}
+
+func (g *generator) finish(options map[string]string) *casefile.Case {
 	if g.inexact {
 		options["tolerance"] = "real"
 	}
