@@ -2,6 +2,7 @@ package piggroup
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/column"
@@ -21,8 +22,11 @@ type gatherer struct {
 	sorter     *spill.Sorter
 	tables     []*table // one for each worker, made on first use
 	tableBytes int
+	shared     atomic.Pointer[shared] // once it is set, it replaces the workers' own tables
 	// hashes says that every row goes into a table. Otherwise its bag's records may be all that a group needs.
 	hashes bool
+	// mayShare is false where a worker may wait for its turn, which it must not do while it holds a shared table.
+	mayShare bool
 }
 
 // keyed is rows and what is known so far about their groups.
@@ -43,10 +47,12 @@ func (k keyed) pick(ctx *column.Context, rows []int32) keyed {
 
 func newGatherer(g *grouping, input int, sorter *spill.Sorter, tableBytes int) *gatherer {
 	own := g.feedsThat(func(f *feed) bool { return f.Input == input })
+	hashes := len(g.statesOf[input]) > 0 || slices.ContainsFunc(own, (*feed).isTop)
 	return &gatherer{
 		grouping: g, input: input, own: own, sieves: make([]*sieve, len(own)),
 		sorter: sorter, tables: make([]*table, g.workers()), tableBytes: tableBytes,
-		hashes: len(g.statesOf[input]) > 0 || slices.ContainsFunc(own, (*feed).isTop),
+		hashes:   hashes,
+		mayShare: hashes && g.workers() > 1 && !g.inOrder && !slices.ContainsFunc(own, func(f *feed) bool { return f.sifted }),
 	}
 }
 
@@ -71,16 +77,27 @@ func (g *gatherer) run(forSieves resources) error {
 		}
 		s.close()
 	}
+	if s := g.shared.Load(); s != nil {
+		g.tables = append(g.tables, s.tables...)
+	}
 	return g.pool.Each(len(g.tables), func(w *stream.Worker, i int) error {
 		if i == 0 && len(g.keys.types) == 0 && !g.pig && !g.sources[g.input].inner {
 			g.table(i).number(w.Context, nil, 1) // the group of --all exists without rows
 		}
-		if g.tables[i] == nil {
-			return nil
-		}
-		defer g.tables[i].free()
-		return g.tables[i].flush(w)
+		return g.retire(w, &g.tables[i])
 	})
+}
+
+// retire flushes a table, if there is one, for the last time.
+func (g *gatherer) retire(w *stream.Worker, place **table) error {
+	t := *place
+	if t == nil {
+		return nil
+	}
+	*place = nil
+	defer t.free()
+	t.index.Free() // first, so that the sorter gets its memory
+	return t.flush(w)
 }
 
 func (g *gatherer) free() {
@@ -98,54 +115,65 @@ func (g *gatherer) free() {
 
 func (g *gatherer) table(worker int) *table {
 	if g.tables[worker] == nil {
-		g.tables[worker] = newTable(g)
+		g.tables[worker] = newTable(g, g.tableBytes)
 	}
 	return g.tables[worker]
 }
 
 func (g *gatherer) add(w *stream.Worker, b *column.Batch, keys []*column.Column) error {
 	w.KeepTurn = true // a batch may meet several sieves
+	if s := g.shared.Load(); s != nil {
+		return g.addShared(w, s, b, keys)
+	}
 	t := g.table(w.ID)
 	in := keyed{Batch: b, keys: keys}
 	if g.hashes {
 		in.groups = t.numberBatch(w.Context, b, keys)
 	}
-	for i, c := range keys[:g.keys.kept] {
-		t.accumulators[i].Add(w.Context, aggregate.Rows{Groups: in.groups, Arg: c, Positions: aggregate.Positions(w.Context, w.Positions(b.N), b.N)})
+	if g.mayShare && t.paysToShare() {
+		g.startSharing()
 	}
-	everyGroupShows := g.hashes
-	for i, f := range g.own {
-		err := f.Rows(w.Context, b, func(rows *column.Batch, from []int32) error {
+	return t.add(w, in)
+}
+
+// add passes rows to each feed. They have their groups already if the gatherer hashes.
+func (t *table) add(w *stream.Worker, in keyed) error {
+	for i, c := range in.keys[:t.keys.kept] {
+		t.accumulators[i].Add(w.Context, aggregate.Rows{Groups: in.groups, Arg: c, Positions: aggregate.Positions(w.Context, w.Positions(in.N), in.N)})
+	}
+	everyGroupShows := t.hashes
+	for i, f := range t.own {
+		err := f.Rows(w.Context, in.Batch, func(rows *column.Batch, from []int32) error {
 			everyGroupShows = everyGroupShows || from == nil
 			out := in.pick(w.Context, from)
 			out.Batch = f.inLayout(w.Context, rows)
-			return g.sift(w, f, g.sieves[i], out)
+			return t.sift(w, f, t.sieves[i], out)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	if !everyGroupShows {
-		t.number(w.Context, keys, b.N)
+		t.number(w.Context, in.keys, in.N)
 	}
 	return t.flushIfDue(w)
 }
 
 // sift gives a feed's rows their positions, and delivers those that the sieve, if any, lets through.
-func (g *gatherer) sift(w *stream.Worker, f *feed, s *sieve, rows keyed) error {
+func (t *table) sift(w *stream.Worker, f *feed, s *sieve, rows keyed) error {
 	ctx, first := w.Context, w.Positions(rows.N)
 	if f.Aggregate == nil || f.Aggregate.Positional {
 		rows.positions = aggregate.Positions(ctx, first, rows.N)
 	}
 	if s == nil {
-		return g.deliver(w, f, rows)
+		return t.deliver(w, f, rows)
 	}
-	keys := hash.Keys(ctx, slices.Concat(g.keys.types, rowTypes(f.layout)), slices.Concat(rows.keys, rowColumns(ctx, rows.Batch, f.layout)))
+	keys := hash.Keys(ctx, slices.Concat(t.keys.types, rowTypes(f.layout)), slices.Concat(rows.keys, rowColumns(ctx, rows.Batch, f.layout)))
 	fresh, err := s.sift(w, keys, first, func(late []int32) []string { return packWithKeys(ctx, f, rows.pick(ctx, late)) })
 	if err != nil || len(fresh) == 0 {
 		return err
 	}
-	return g.deliver(w, f, rows.pick(ctx, fresh))
+	return t.deliver(w, f, rows.pick(ctx, fresh))
 }
 
 // packWithKeys returns for each row a packed tuple of its keys, and then one of its fields.
@@ -170,7 +198,7 @@ func (g *gatherer) addLate(f *feed) recordsFunc {
 		if g.hashes {
 			rows.groups = t.number(ctx, rows.keys, rows.N)
 		}
-		if err := g.deliver(w, f, rows); err != nil {
+		if err := t.deliver(w, f, rows); err != nil {
 			return err
 		}
 		return t.flushIfDue(w)
@@ -178,15 +206,15 @@ func (g *gatherer) addLate(f *feed) recordsFunc {
 }
 
 // deliver adds rows to a feed's accumulator or best rows, or else makes records of them.
-func (g *gatherer) deliver(w *stream.Worker, f *feed, rows keyed) error {
-	ctx, t := w.Context, g.tables[w.ID]
+func (t *table) deliver(w *stream.Worker, f *feed, rows keyed) error {
+	ctx := w.Context
 	switch {
 	case f.isTop():
-		t.tops[slices.Index(g.own, f)].add(ctx, rows)
+		t.tops[slices.Index(t.own, f)].add(ctx, rows)
 		return nil
 	case f.Aggregate == nil:
-		keys := recordKeys(ctx, g.keys.encode(ctx, rows.keys, rows.N, g.input), f.tag, f.orderKeys(ctx, rows.Batch))
-		return g.sorter.AddAt(w.ID, keys, f.pack(ctx, rows.Batch), rows.positions)
+		keys := recordKeys(ctx, t.keys.encode(ctx, rows.keys, rows.N, t.input), f.tag, f.orderKeys(ctx, rows.Batch))
+		return t.sorter.AddAt(w.ID, keys, f.pack(ctx, rows.Batch), rows.positions)
 	}
 	t.accumulators[f.accumulator].Add(ctx, aggregate.Rows{Groups: rows.groups, Arg: f.argument(ctx, rows.Batch), Positions: rows.positions})
 	return nil

@@ -1,7 +1,8 @@
 // Package piggroup holds the operators that gather rows by key: group, cogroup, cube and distinct.
 //
-// Grouping has one path, whatever the threads and the budget. Each worker aggregates in a table of its own.
-// When that is full or the input ends, the table's groups go to the external sorter as records under their keys.
+// Grouping has one path, whatever the threads and the budget. Each worker aggregates in a table of its own,
+// or if the keys are many, in tables that all share. When a table is full or the input ends, its
+// groups go to the external sorter as records under their keys.
 // The rows of a bag are further records under the same keys. The sorter's
 // key ranges are then merged, finished and written in parallel.
 package piggroup
@@ -22,12 +23,15 @@ import (
 
 // resources are what an operator may use.
 type resources struct {
-	pool   *stream.Pool
-	memory int
-	tmpDir string
+	pool         *stream.Pool
+	memory       int
+	tmpDir       string
+	fractionRead func() float64
 }
 
-func resourcesOf(c *command.Call) resources { return resources{c.Pool, c.Memory(), c.TmpDir} }
+func resourcesOf(c *command.Call) resources {
+	return resources{c.Pool, c.Memory(), c.TmpDir, c.FractionRead}
+}
 
 func (r resources) workers() int { return len(r.pool.Workers) }
 
@@ -58,6 +62,8 @@ type grouping struct {
 	keys    *groupKeys
 	sources []source
 	pig     bool
+	// inOrder says that expressions must meet the rows in input order.
+	inOrder bool
 	untyped schema.Kind
 	// states names a file of records that other processes have made, if there is one.
 	states string
@@ -73,7 +79,7 @@ type grouping struct {
 
 func newGrouping(r resources, env *expr.Env, keys schema.Schema, sources []source, feeds []*expr.Feed) (*grouping, error) {
 	g := &grouping{
-		resources: r, sources: sources, pig: env.Settings.Pig, untyped: env.Untyped(),
+		resources: r, sources: sources, pig: env.Settings.Pig, untyped: env.Untyped(), inOrder: env.AnySequential,
 		keys: newGroupKeys(keys, env.Settings.Pig, len(sources) > 1), statesOf: make([][]int, len(sources)),
 	}
 	first, _ := aggregate.Lookup("FIRST")

@@ -31,7 +31,7 @@ func (r row) String() string { return fmt.Sprintf("%s\t%s\t%d\t%d", r.key, r.wor
 // drawRows makes inputs from a few rows to several times the smallest budget, with few keys, many, or a hot one.
 func drawRows(t *rapid.T) []row {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	keys, words := rapid.SampledFrom([]int{3, 200, 1 << 30}).Draw(t, "keys"), rapid.SampledFrom([]int{5, 20000}).Draw(t, "words")
+	keys, words := rapid.SampledFrom([]int{3, 200, 5000, 1 << 30}).Draw(t, "keys"), rapid.SampledFrom([]int{5, 20000}).Draw(t, "words")
 	hot := rapid.Bool().Draw(t, "hot")
 	rows := make([]row, rapid.SampledFrom([]int{0, 1, 7, 40, 300, 300, 2000, 20000}).Draw(t, "rows"))
 	for i := range rows {
@@ -78,6 +78,7 @@ func (c checker) run(definition *command.Definition, args ...string) []string {
 		"--memory", rapid.SampledFrom([]string{"1M", "3M", "1G"}).Draw(c.T, "memory"),
 		"--threads", strconv.Itoa(rapid.IntRange(1, 5).Draw(c.T, "threads"))}, args...)
 	c.setenv(stream.BlockBytesVariable, strconv.Itoa(1<<18>>rapid.IntRange(0, 12).Draw(c.T, "block shrinkage")))
+	shareAfter = rapid.SampledFrom([]int{2, 100, 1 << 14}).Draw(c.T, "groups before sharing")
 	status := definition.Main()
 	written, err := os.ReadFile(out.Name())
 	if err = cmp.Or(err, out.Close()); err != nil || status != 0 {

@@ -20,9 +20,10 @@ const (
 	restFactor = 16
 )
 
-// table is the groups that one worker has met since it was last flushed.
+// table is the groups that one worker, or one shard, has met since it was last flushed.
 type table struct {
 	*gatherer
+	limit int // in bytes
 	index hash.Table
 	// encoded holds the groups' keys one after another, and ends where each ends.
 	encoded []byte
@@ -43,8 +44,8 @@ type table struct {
 	unhashed int
 }
 
-func newTable(g *gatherer) *table {
-	t := &table{gatherer: g, accumulators: make([]aggregate.Accumulator, len(g.specs)), tops: make([]*top, len(g.own)), statesTag: tag(g.input)}
+func newTable(g *gatherer, limit int) *table {
+	t := &table{gatherer: g, limit: limit, accumulators: make([]aggregate.Accumulator, len(g.specs)), tops: make([]*top, len(g.own)), statesTag: tag(g.input)}
 	for _, i := range g.statesOf[g.input] {
 		t.accumulators[i] = g.specs[i].New()
 	}
@@ -84,6 +85,11 @@ func (t *table) eachPart(do func(part)) {
 
 // number returns the group of each of n rows, and adds the groups that are new.
 func (t *table) number(ctx *column.Context, keys []*column.Column, n int) []uint32 {
+	return t.numberWith(ctx, keys, n, func(groups []uint32) { t.index.Insert(hash.Keys(ctx, t.keys.types, keys), groups) })
+}
+
+// numberWith is number for a caller that has its own way to insert the keys in the index.
+func (t *table) numberWith(ctx *column.Context, keys []*column.Column, n int, insert func(groups []uint32)) []uint32 {
 	groups, known := aggregate.Groups(ctx, n), len(t.ends)
 	t.rows += n
 	added := n
@@ -96,7 +102,7 @@ func (t *table) number(ctx *column.Context, keys []*column.Column, n int) []uint
 			groups[i] = uint32(known + i)
 		}
 	default:
-		t.index.Insert(hash.Keys(ctx, t.keys.types, keys), groups)
+		insert(groups)
 		if added = t.index.Len() - known; added > 0 {
 			keys = gatherColumns(ctx, keys, firstRows(ctx, groups, known, added))
 		}
@@ -151,7 +157,7 @@ func (t *table) flushIfDue(w *stream.Worker) error {
 		held += t.accumulators[f.accumulator].Bytes()
 	}
 	merged := t.rows - len(t.ends)
-	switch full := bytes > t.tableBytes; {
+	switch full := bytes > t.limit; {
 	case t.unhashed > 0:
 		t.unhashed -= t.rows
 	case full && merged < t.rows/8, t.rows > trialRows && merged < t.rows/128:

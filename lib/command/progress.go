@@ -69,6 +69,16 @@ func (p *progress) expect(size int64) {
 	}
 }
 
+// FractionRead returns about how much of its input the command has read, from 0 to 1. It is 0 if the length is not known.
+func (c *Call) FractionRead() float64 {
+	c.progress.mu.Lock()
+	defer c.progress.mu.Unlock()
+	if c.progress.total <= 0 {
+		return 0
+	}
+	return min(float64(stream.BytesRead.Load())/float64(c.progress.total), 1)
+}
+
 func (p *progress) beforeOutput() {
 	if !p.toFile {
 		p.stop()

@@ -164,6 +164,7 @@ func (c *checker) bind(site *callSite, width int) *term {
 	if bound.Volatile {
 		c.volatiles++
 		c.sequential = c.sequential || bound.Sequential
+		c.env.AnySequential = c.env.AnySequential || bound.Sequential
 		return result
 	}
 	return c.fold(result, args...)

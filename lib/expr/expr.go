@@ -28,6 +28,8 @@ type Env struct {
 	Python *python.Runtime
 	// OnResolve hears of each name or position that means a field of the input row.
 	OnResolve func(ref syntax.Expr, field int)
+	// AnySequential says that some expression that was compiled carries state from row to row.
+	AnySequential bool
 }
 
 // Untyped returns the type of a field that no schema gives one.

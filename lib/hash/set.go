@@ -1,100 +1,44 @@
 package hash
 
 import (
-	"math/bits"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/number"
 )
 
-const (
-	maxShards = 64
-	// minShardBytes keeps a small budget from being cut into shards that fill at once.
-	minShardBytes = 1 << 20
-)
+// minShardBytes keeps a small budget from being cut into shards that fill at once.
+const minShardBytes = 1 << 20
 
 // Set is a set of keys in bounded memory, which workers share. Once it is full it takes
 // no more keys, so a key that it has passed on as unknown is never reported as new.
 type Set struct {
+	*Shards
 	shards []shard
 	// room is the memory left. A batch that goes in order looks at it once, so such batches see the set fill between two rows.
 	room atomic.Int64
 }
 
 type shard struct {
-	sync.Mutex
 	Table
 	_ [64]byte // keeps two shards off one cache line
 }
 
 // NewSet returns a set for the given number of workers, which peaks at about the given memory.
 func NewSet(workers, memory int) *Set {
-	shards := 1 << (bits.Len(uint(max(min(4*workers, memory/minShardBytes, maxShards), 1))) - 1)
-	s := &Set{shards: make([]shard, shards)}
+	s := &Set{Shards: NewShards(min(4*workers, memory/minShardBytes))}
+	s.shards = make([]shard, s.Len())
 	s.room.Store(int64(min(memory/2, MaxBytes))) // the slots may double just before the set is full
 	return s
-}
-
-// Hashed is a batch of keys that is ready for a set. Making it takes no lock.
-type Hashed struct {
-	keys   []string
-	probes []probe            // shard by shard
-	starts [maxShards + 1]int // of each shard's probes
-	loose  []probe
-}
-
-// Hash readies keys for Add. The result lasts until the worker's next call.
-func (s *Set) Hash(ctx *column.Context, keys []string) *Hashed {
-	h := column.Local(ctx, s, func() *Hashed { return &Hashed{} })
-	if len(keys) > len(h.probes) {
-		h.probes, h.loose = make([]probe, 2*len(keys)), make([]probe, 2*len(keys))
-	}
-	// The low bits choose the shard, as the high ones choose the slot.
-	mask := uint32(len(s.shards) - 1)
-	var next [maxShards]int
-	loose := prepare(keys, h.loose)
-	for i := range loose {
-		next[loose[i].hash&mask%maxShards]++
-	}
-	for i := range s.shards {
-		h.starts[i+1] = h.starts[i] + next[i]
-		next[i] = h.starts[i]
-	}
-	for i := range loose {
-		at := &next[loose[i].hash&mask%maxShards]
-		h.probes[*at] = loose[i]
-		*at++
-	}
-	h.keys = keys
-	return h
 }
 
 // Add adds the keys. It returns, in ascending order, the rows whose keys were new,
 // and those whose keys it has not seen but has no room for.
 func (s *Set) Add(ctx *column.Context, h *Hashed) (fresh, unknown []int32) {
 	isFresh, isUnknown := ctx.Bools(len(h.keys)), ctx.Bools(len(h.keys))
-	// Shards that another worker holds are put off, since there is other work to do meanwhile.
-	waiting, grown := uint64(1)<<len(s.shards)-1, 0
-	for patient := false; waiting != 0; {
-		before := waiting
-		for left := waiting; left != 0; left &= left - 1 {
-			i := bits.TrailingZeros64(left)
-			shard := &s.shards[i]
-			if patient {
-				shard.Lock()
-			} else if !shard.TryLock() {
-				continue
-			}
-			grown += s.mark(h, i, s.room.Load() > 0, isFresh, isUnknown)
-			shard.Unlock()
-			waiting &^= 1 << i
-			patient = false
-		}
-		patient = waiting == before
-	}
+	grown := 0
+	s.Visit(h, func(shard int) { grown += s.mark(h, shard, s.room.Load() > 0, isFresh, isUnknown) })
 	s.room.Add(int64(-grown))
 	return column.RowsWhere(ctx, isFresh, true), column.RowsWhere(ctx, isUnknown, true)
 }
@@ -106,7 +50,7 @@ func (s *Set) AddInOrder(ctx *column.Context, h *Hashed, inTurn func(func() erro
 	isFresh, isUnknown := ctx.Bools(len(h.keys)), ctx.Bools(len(h.keys))
 	var hasRoom bool
 	err = inTurn(func() error {
-		s.shards[0].Lock()
+		s.locks[0].Lock()
 		hasRoom = s.room.Load() > 0
 		return nil
 	})
@@ -116,16 +60,16 @@ func (s *Set) AddInOrder(ctx *column.Context, h *Hashed, inTurn func(func() erro
 	for i := range s.shards {
 		s.room.Add(int64(-s.mark(h, i, hasRoom, isFresh, isUnknown)))
 		if i+1 < len(s.shards) {
-			s.shards[i+1].Lock()
+			s.locks[i+1].Lock()
 		}
-		s.shards[i].Unlock()
+		s.locks[i].Unlock()
 	}
 	return column.RowsWhere(ctx, isFresh, true), column.RowsWhere(ctx, isUnknown, true), nil
 }
 
 // mark takes the keys that belong in one shard, which is locked, and returns by how many bytes it grew.
 func (s *Set) mark(h *Hashed, shard int, hasRoom bool, isFresh, isUnknown []bool) int {
-	probes := h.probes[h.starts[shard]:h.starts[shard+1]]
+	probes := h.of(shard)
 	if hasRoom {
 		return s.shards[shard].markFresh(h.keys, probes, isFresh)
 	}

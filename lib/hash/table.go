@@ -68,6 +68,14 @@ func (t *Table) Insert(keys []string, ids []uint32) {
 	}
 }
 
+// InsertShard is Insert for the keys of one shard. ids has a place for each of those.
+func (t *Table) InsertShard(h *Hashed, shard int, ids []uint32) {
+	for chunk := range slices.Chunk(h.of(shard), chunkKeys) {
+		t.insert(h.keys, chunk, ids)
+		ids = ids[len(chunk):]
+	}
+}
+
 // insert is Insert for at most chunkKeys probes of keys. ids has a place for each probe.
 func (t *Table) insert(keys []string, probes []probe, ids []uint32) {
 	t.reserve(len(probes))
@@ -240,9 +248,6 @@ func (t *Table) reserve(keys int) {
 // makeSlots takes a size that is a power of two.
 func (t *Table) makeSlots(size int) {
 	t.slots = memory.Make[uint64](size)
-	// A page that is read before it is written faults twice.
-	for i := 0; i < size; i += memory.PageBytes / 8 {
-		t.slots[i] = 0
-	}
+	memory.Touch(t.slots)
 	t.shift = uint8(32 - bits.TrailingZeros(uint(size)))
 }

@@ -6,6 +6,7 @@ package memory
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -48,17 +49,40 @@ func Make[T any](n int) []T {
 
 // Grow lengthens s to n items. When they do not fit, it moves them and frees s.
 func Grow[T any](s []T, n int) []T {
-	if n <= cap(s) {
-		return s[:max(n, len(s))]
+	old := len(s)
+	if n <= old {
+		return s
 	}
+	if n > cap(s) {
+		s = move(s, n)
+	}
+	Touch(s[old:n])
+	return s[:n]
+}
+
+// Touch takes the pages that start in s for writing. A page that is read first faults twice, and the second fault interrupts the other threads.
+func Touch[T any](s []T) {
+	size := uintptr(len(s) * sizeOf[T]())
+	for at := -address(s) % PageBytes; at+4 <= size; at += PageBytes {
+		atomic.OrUint32((*uint32)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), at)), 0)
+	}
+}
+
+// move copies s to where there is room for at least n items.
+func move[T any](s []T, n int) []T {
+	// Untouched pages cost nothing, while each move faults in fresh ones and interrupts the other threads.
 	room := 2 * cap(s)
-	if size := n * sizeOf[T](); size > hugePageBytes/2 && size < maxLeapBytes {
-		room = 8 * cap(s) // untouched pages cost nothing, while each move faults in fresh ones
+	switch size := n * sizeOf[T](); {
+	case size < minMappedBytes:
+	case size <= hugePageBytes/2:
+		room = hugePageBytes / 2 / sizeOf[T]()
+	case size < maxLeapBytes:
+		room = 8 * cap(s)
 	}
 	grown := Make[T](max(n, room))
 	copy(grown, s)
 	Free(s)
-	return grown[:n]
+	return grown
 }
 
 // Free releases a slice that Make or Grow returned. It leaves other slices alone.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -133,6 +134,7 @@ func (r *run) start(id int) {
 				err = failure
 			}
 			r.finish(w, err)
+			runtime.Gosched() // with every core busy, a collection would wait for its worker, and slow all others meanwhile
 		}
 	}()
 }
