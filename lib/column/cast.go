@@ -82,6 +82,19 @@ func readWholes(texts []string, ints []int64, most int64, odd func(i int, class 
 	return plain, true
 }
 
+// PlainWholes returns an auto column as a Long one if every value is a whole number that is spelled as it prints. Else it returns c.
+func PlainWholes(ctx *Context, c *Column) *Column {
+	if c.Kind != schema.Auto {
+		return c
+	}
+	out := ctx.New(schema.Long, c.N)
+	out.Nulls = c.Nulls
+	if plain, _ := readWholes(c.Strs, out.Ints, math.MaxInt64, func(i int, _ number.Class) bool { return c.IsNull(i) }); !plain {
+		return c
+	}
+	return out
+}
+
 func parseWholes(ctx *Context, c, out *Column) {
 	most := int64(math.MaxInt64)
 	if out.Kind == schema.Int {

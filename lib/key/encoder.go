@@ -43,6 +43,10 @@ const maxScratchBytes = 1 << 20
 func (e *Encoder) EncodeTagged(ctx *column.Context, cols []*column.Column, tag string) []string {
 	scratch := column.Local(ctx, &scratchOwner, func() *[]byte { return new([]byte) })
 	dst, ends := (*scratch)[:0], ctx.Ints(cols[0].N)
+	cols = slices.Clone(cols)
+	for i, c := range cols {
+		cols[i] = column.PlainWholes(ctx, c) // the same keys, read a column at a time
+	}
 	for row := range ends {
 		for i, c := range cols {
 			part, start := &e.parts[i], len(dst)

@@ -3,11 +3,10 @@ package spill
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"sort"
 	"strings"
 	"unsafe"
-
-	"pigpipe/lib/memory"
 )
 
 // prefix is 32 bytes of a sort key, padded with zeros, as numbers in the same order.
@@ -27,6 +26,8 @@ type classifier struct {
 	splitters []string
 	shared    string   // what all splitters start with, if that is worth skipping
 	prefixes  []prefix // what follows it in each
+	// words has the first word of each prefix, if those are enough to tell nearly all splitters apart.
+	words []uint64
 }
 
 func newClassifier(splitters []string) *classifier {
@@ -40,6 +41,10 @@ func newClassifier(splitters []string) *classifier {
 		for j := range c.prefixes[i] {
 			c.prefixes[i][j] = binary.BigEndian.Uint64(padded[8*j:])
 		}
+		c.words = append(c.words, c.prefixes[i][0])
+	}
+	if ties := len(c.words) - len(slices.Compact(slices.Clone(c.words))); ties > len(c.words)/16 {
+		c.words = nil
 	}
 	return c
 }
@@ -52,28 +57,67 @@ func (c *classifier) classify(records []record, ranges []uint32) {
 	if len(c.splitters) == 0 {
 		return
 	}
-	var keys [searchesAtOnce]prefix
 	depth := len(c.shared)
 	for start := 0; start < len(records); start += searchesAtOnce {
-		n := min(searchesAtOnce, len(records)-start)
-		for i, r := range records[start : start+n] {
-			ahead := records[min(start+i+2*searchesAtOnce, len(records)-1)]
-			memory.Prefetch(unsafe.Pointer(ahead.at(0)))
-			memory.Prefetch(unsafe.Pointer(ahead.at(headerBytes + depth + 31)))
-			key := &keys[i]
-			key[0], key[1], key[2], key[3] = r.word(depth), r.word(depth+8), r.word(depth+16), r.word(depth+24)
+		group := records[start:min(start+searchesAtOnce, len(records))]
+		prefetchAhead(records, start+searchesAtOnce, headerBytes+depth+32)
+		var counts [searchesAtOnce]uint64
+		var tied uint32
+		if c.words != nil {
+			tied = c.searchWords(group, &counts)
+		} else {
+			tied = c.searchPrefixes(group, &counts)
 		}
-		counts := countBelow(c.prefixes, &keys)
-		for i, r := range records[start : start+n] {
+		for i, r := range group {
 			found := int(counts[i])
 			if depth > 0 && !strings.HasPrefix(r.sortKey(), c.shared) {
 				found = c.search(r.sortKey(), 0)
-			} else if found < len(c.prefixes) && keys[i].below(&c.prefixes[found]) == 0 {
+			} else if tied>>i&1 != 0 {
 				found = c.search(r.sortKey(), found)
 			}
 			ranges[start+i] = uint32(found)
 		}
 	}
+}
+
+// searchWords counts the splitters whose first word is below each record's. It returns a bit for each that ties with the next.
+// Its loop, like countBelow's, has no branch that depends on the keys.
+func (c *classifier) searchWords(group []record, counts *[searchesAtOnce]uint64) (tied uint32) {
+	var keys [searchesAtOnce]uint64
+	for i, r := range group {
+		keys[i] = r.word(len(c.shared))
+	}
+	for left := uint64(len(c.words)); left > 0; left /= 2 {
+		step := (left + 1) / 2
+		middle := unsafe.Pointer(&c.words[step-1])
+		for i := range keys {
+			_, below := bits.Sub64(*(*uint64)(unsafe.Add(middle, 8*counts[i])), keys[i], 0)
+			counts[i] += step & -below
+		}
+	}
+	for i, count := range counts {
+		if count < uint64(len(c.words)) && c.words[count] == keys[i] {
+			tied |= 1 << i
+		}
+	}
+	return tied
+}
+
+// searchPrefixes is searchWords for whole prefixes.
+func (c *classifier) searchPrefixes(group []record, counts *[searchesAtOnce]uint64) (tied uint32) {
+	var keys [searchesAtOnce]prefix
+	depth := len(c.shared)
+	for i, r := range group {
+		key := &keys[i]
+		key[0], key[1], key[2], key[3] = r.word(depth), r.word(depth+8), r.word(depth+16), r.word(depth+24)
+	}
+	*counts = countBelow(c.prefixes, &keys)
+	for i, count := range counts {
+		if count < uint64(len(c.prefixes)) && keys[i].below(&c.prefixes[count]) == 0 {
+			tied |= 1 << i
+		}
+	}
+	return tied
 }
 
 // countBelow returns for each key the number of sorted prefixes that are below it. It has no branch
