@@ -3,28 +3,18 @@ package pigfilter
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
 	"pgregory.net/rapid"
 
-	"pigpipe/lib/command"
-	"pigpipe/lib/stream"
+	"pigpipe/test/trial"
 )
 
 func TestMain(m *testing.M) {
-	commands := map[string]func(){}
-	for _, d := range []*command.Definition{&Filter, &Foreach, &Limit, &Sample, &Union, &Split, &Stream} {
-		commands[d.Name] = func() { os.Exit(d.Main()) }
-	}
-	testscript.Main(m, commands)
+	trial.Main(m, &Filter, &Foreach, &Limit, &Sample, &Union, &Split, &Stream)
 }
 
 // row is a line of the input. Its number may be null, and its words none.
@@ -62,56 +52,39 @@ var conditions = []struct {
 	{"id < 0", func(row) bool { return false }},
 }
 
-// trial is a random input, of which a random --where lets rows through.
-type trial struct {
-	*rapid.T
-	dir, text, where string
-	rows             []row
+// input is random rows, of which a random --where lets some through.
+type input struct {
+	*trial.Trial
+	where string
+	rows  []row
 }
 
-func check(t *testing.T, property func(trial)) {
-	rapid.Check(t, func(drawn *rapid.T) {
-		c := trial{T: drawn, dir: t.TempDir()}
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(drawn, "seed"), 0))
-		where := conditions[random.IntN(2)*random.IntN(len(conditions))]
-		var text strings.Builder
-		for id := range rapid.SampledFrom([]int{40, 400, 3000, 1, 0}).Draw(drawn, "rows") {
-			r := row{id: id, n: random.IntN(15) - 5, null: random.IntN(9) == 0}
-			for range random.IntN(5) {
-				r.words = append(r.words, "w"+strconv.Itoa(random.IntN(4)))
+func check(t *testing.T, property func(input)) {
+	trial.Check(t, func(t *trial.Trial) {
+		where := conditions[t.Random.IntN(2)*t.Random.IntN(len(conditions))]
+		c := input{Trial: t, where: where.text}
+		for id := range trial.OneOf(t, "rows", 40, 400, 3000, 1, 0) {
+			r := row{id: id, n: t.Random.IntN(15) - 5, null: t.Random.IntN(9) == 0}
+			for range t.Random.IntN(5) {
+				r.words = append(r.words, "w"+strconv.Itoa(t.Random.IntN(4)))
 			}
-			if text.WriteString(r.line() + "\n"); where.holds(r) {
+			t.Stdin = append(t.Stdin, r.line())
+			if where.holds(r) {
 				c.rows = append(c.rows, r)
 			}
 		}
-		c.text, c.where = text.String(), where.text
-		if err := os.WriteFile(filepath.Join(c.dir, "in"), []byte(c.text), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		t.TinyBlocks = true
+		t.Write("in", t.Stdin)
 		property(c)
 	})
 }
 
-// run gives a command the input as a file or a pipe, at a random block size and thread count.
-func (c trial) run(name string, args ...string) []string {
-	cmd := exec.Command(name, append(args, "-s", rowSchema, "--where", c.where, rapid.SampledFrom([]string{"in", "-"}).Draw(c.T, "input"))...)
-	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(c.text)
-	cmd.Env = append(os.Environ(),
-		fmt.Sprint("PIG_THREADS=", rapid.IntRange(1, 16).Draw(c.T, "threads")),
-		fmt.Sprint(stream.BlockBytesVariable, "=", rapid.IntRange(1, 1<<16).Draw(c.T, "block")))
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		c.Fatalf("%q: %v\n%.2000s", cmd.Args, err, out)
-	}
-	return splitLines(string(out))
+// run gives a command the input as a file or a pipe.
+func (c input) run(name string, args ...string) []string {
+	return c.Run(name, append(args, "-s", rowSchema, "--where", c.where, trial.OneOf(c.Trial, "input", "in", "-"))...)
 }
 
-func splitLines(text string) []string {
-	lines := strings.Split(text, "\n")
-	return lines[:len(lines)-1]
-}
-
-func (c trial) lines(keep func(row) bool) (lines []string) {
+func (c input) lines(keep func(row) bool) (lines []string) {
 	for _, r := range c.rows {
 		if keep(r) {
 			lines = append(lines, r.line())
@@ -120,33 +93,17 @@ func (c trial) lines(keep func(row) bool) (lines []string) {
 	return lines
 }
 
-func (c trial) all() []string { return c.lines(func(row) bool { return true }) }
-
-func (c trial) expect(got, want []string) {
-	for i := range max(len(got), len(want)) {
-		if i >= len(got) || i >= len(want) || got[i] != want[i] {
-			c.Fatalf("%d lines, want %d; line %d is %q, want %q", len(got), len(want), i+1, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
-		}
-	}
-}
-
-func (c trial) expectFile(name string, want []string) {
-	text, err := os.ReadFile(filepath.Join(c.dir, name))
-	if err != nil && len(want) > 0 {
-		c.Fatal(err)
-	}
-	c.expect(splitLines(string(text)), want)
-}
+func (c input) all() []string { return c.lines(func(row) bool { return true }) }
 
 func TestFilterAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
-		cond := conditions[rapid.IntRange(0, len(conditions)-1).Draw(c.T, "condition")]
-		c.expect(c.run("pigfilter", cond.text), c.lines(cond.holds))
+	check(t, func(c input) {
+		cond := trial.OneOf(c.Trial, "condition", conditions...)
+		c.Expect(c.run("pigfilter", cond.text), c.lines(cond.holds))
 	})
 }
 
 func TestForeachAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
+	check(t, func(c input) {
 		var computed, flattened []string
 		sum := 0
 		for _, r := range c.rows {
@@ -156,29 +113,29 @@ func TestForeachAgainstModel(t *testing.T) {
 				flattened = append(flattened, fmt.Sprintf("%d\t%s\t%d", r.id, word, len(r.words)))
 			}
 		}
-		c.expect(c.run("pigforeach", "(n < 0 ? 0 : n * id), $NR, RUNNING_SUM(id)"), computed)
-		c.expect(c.run("pigforeach", "id, TOKENIZE(words) AS b", "--having", "word IS NOT NULL", "-g",
+		c.Expect(c.run("pigforeach", "(n < 0 ? 0 : n * id), $NR, RUNNING_SUM(id)"), computed)
+		c.Expect(c.run("pigforeach", "id, TOKENIZE(words) AS b", "--having", "word IS NOT NULL", "-g",
 			"{ d = DISTINCT b; o = ORDER d BY $0; GENERATE id, FLATTEN(o) AS word, COUNT(b); }"), flattened)
 	})
 }
 
 func TestLimitAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
+	check(t, func(c input) {
 		n := rapid.IntRange(0, len(c.rows)+1).Draw(c.T, "limit")
-		c.expect(c.run("piglimit", strconv.Itoa(n)), c.all()[:min(n, len(c.rows))])
+		c.Expect(c.run("piglimit", strconv.Itoa(n)), c.all()[:min(n, len(c.rows))])
 	})
 }
 
 func TestSampleAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
-		fraction := rapid.SampledFrom([]float64{0.5, 0.1, 0, 1}).Draw(c.T, "fraction")
+	check(t, func(c input) {
+		fraction := trial.OneOf(c.Trial, "fraction", 0.5, 0.1, 0, 1)
 		args := []string{fmt.Sprint(fraction), "--seed", fmt.Sprint(rapid.IntRange(0, 999).Draw(c.T, "sample seed"))}
 		got, kept := c.run("pigsample", args...), map[string]bool{}
 		for _, line := range got {
 			kept[line] = true
 		}
-		c.expect(got, c.lines(func(r row) bool { return kept[r.line()] }))
-		c.expect(c.run("pigsample", args...), got)
+		c.Expect(got, c.lines(func(r row) bool { return kept[r.line()] }))
+		c.Expect(c.run("pigsample", args...), got)
 		if mean := fraction * float64(len(c.rows)); math.Abs(float64(len(got))-mean) > 8*math.Sqrt(mean*(1-fraction)) {
 			c.Fatalf("%d of %d rows are kept", len(got), len(c.rows))
 		}
@@ -186,35 +143,35 @@ func TestSampleAgainstModel(t *testing.T) {
 }
 
 func TestUnionAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
-		c.expect(c.run("pigunion", "in", "in"), slices.Repeat(c.all(), 3))
+	check(t, func(c input) {
+		c.Expect(c.run("pigunion", "in", "in"), slices.Repeat(c.all(), 3))
 		var byName []string
 		for _, format := range []string{"%[1]d\t%[2]s\t", "%[1]d\t\t%[2]s"} {
 			for _, r := range c.rows {
 				byName = append(byName, fmt.Sprintf(format, r.id, strings.Join(r.words, " ")))
 			}
 		}
-		c.expect(c.run("pigunion", "--onschema", "--map", "id, words AS a", "--map", "words AS b, id", "in"), byName)
+		c.Expect(c.run("pigunion", "--onschema", "--map", "id, words AS a", "--map", "words AS b, id", "in"), byName)
 	})
 }
 
 func TestSplitAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
-		a, b := conditions[1], conditions[rapid.IntRange(0, len(conditions)-1).Draw(c.T, "condition")]
-		c.expect(c.run("pigsplit", "a", a.text, "b", b.text, "--otherwise", "rest"), nil)
-		c.expectFile("a", c.lines(a.holds))
-		c.expectFile("b", c.lines(b.holds))
-		c.expectFile("rest", c.lines(func(r row) bool { return !a.holds(r) && !b.holds(r) }))
-		c.expect(c.run("pigsplit", "--by", "id % 3", "{}"), nil)
+	check(t, func(c input) {
+		a, b := conditions[1], trial.OneOf(c.Trial, "condition", conditions...)
+		c.Expect(c.run("pigsplit", "a", a.text, "b", b.text, "--otherwise", "rest"), nil)
+		c.Expect(c.Read("a"), c.lines(a.holds))
+		c.Expect(c.Read("b"), c.lines(b.holds))
+		c.Expect(c.Read("rest"), c.lines(func(r row) bool { return !a.holds(r) && !b.holds(r) }))
+		c.Expect(c.run("pigsplit", "--by", "id % 3", "{}"), nil)
 		for key := range 3 {
-			c.expectFile(strconv.Itoa(key), c.lines(func(r row) bool { return r.id%3 == key }))
+			c.Expect(c.Read(strconv.Itoa(key)), c.lines(func(r row) bool { return r.id%3 == key }))
 		}
 	})
 }
 
 func TestStreamAgainstModel(t *testing.T) {
-	check(t, func(c trial) {
+	check(t, func(c input) {
 		n := rapid.IntRange(1, len(c.rows)+1).Draw(c.T, "lines read")
-		c.expect(c.run("pigstream", fmt.Sprintf("head -n %d", n)), c.all()[:min(n, len(c.rows))])
+		c.Expect(c.run("pigstream", fmt.Sprintf("head -n %d", n)), c.all()[:min(n, len(c.rows))])
 	})
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +12,18 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pigpipe/lib/command"
-	"pigpipe/lib/stream"
+	"pigpipe/test/trial"
 )
+
+// shareAfterVariable passes shareAfter to the commands, which are this binary again.
+const shareAfterVariable = "PIG_TEST_SHARE_AFTER"
+
+func TestMain(m *testing.M) {
+	if groups, err := strconv.Atoi(os.Getenv(shareAfterVariable)); err == nil {
+		shareAfter = groups
+	}
+	trial.Main(m, Group, Cogroup, Cube, Distinct)
+}
 
 // row is a line of the generated input. An empty key is null.
 type row struct {
@@ -29,17 +36,16 @@ const rowSchema = "key:chararray, word, n:int, id"
 func (r row) String() string { return fmt.Sprintf("%s\t%s\t%d\t%d", r.key, r.word, r.n, r.id) }
 
 // drawRows makes inputs from a few rows to several times the smallest budget, with few keys, many, or a hot one.
-func drawRows(t *rapid.T) []row {
-	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	keys, words := rapid.SampledFrom([]int{3, 200, 5000, 1 << 30}).Draw(t, "keys"), rapid.SampledFrom([]int{5, 20000}).Draw(t, "words")
-	hot := rapid.Bool().Draw(t, "hot")
-	rows := make([]row, rapid.SampledFrom([]int{0, 1, 7, 40, 300, 300, 2000, 20000}).Draw(t, "rows"))
+func drawRows(t *trial.Trial) []row {
+	keys, words := trial.OneOf(t, "keys", 3, 200, 5000, 1<<30), trial.OneOf(t, "words", 5, 20000)
+	hot := rapid.Bool().Draw(t.T, "hot")
+	rows := make([]row, trial.OneOf(t, "rows", 0, 1, 7, 40, 300, 300, 2000, 20000))
 	for i := range rows {
-		key := random.IntN(keys)
-		if hot && random.IntN(3) > 0 {
+		key := t.Random.IntN(keys)
+		if hot && t.Random.IntN(3) > 0 {
 			key = 1
 		}
-		rows[i] = row{word: fmt.Sprintf("word-of-some-length-%d", random.IntN(words)), n: random.IntN(50) - 10, id: i}
+		rows[i] = row{word: fmt.Sprintf("word-of-some-length-%d", t.Random.IntN(words)), n: t.Random.IntN(50) - 10, id: i}
 		if key%100 != 0 {
 			rows[i].key = "k" + strconv.Itoa(key)
 		}
@@ -47,59 +53,15 @@ func drawRows(t *rapid.T) []row {
 	return rows
 }
 
-// checker runs commands in this process, at random budgets and thread counts.
-type checker struct {
-	*rapid.T
-	dir    string
-	setenv func(name, value string)
+func write(t *trial.Trial, name string, rows []row) string {
+	return t.Write(name, each(rows, row.String))
 }
 
-func check(t *testing.T, property func(checker)) {
-	dir, setenv := t.TempDir(), t.Setenv
-	rapid.Check(t, func(t *rapid.T) { property(checker{t, dir, setenv}) })
+// run runs a command at a random budget.
+func run(t *trial.Trial, name string, args ...string) []string {
+	t.Env = []string{fmt.Sprint(shareAfterVariable, "=", trial.OneOf(t, "groups before sharing", 2, 100, 1<<14))}
+	return t.Run(name, append(args, "--schema", rowSchema, "--memory", trial.OneOf(t, "memory", "1M", "3M", "1G"))...)
 }
-
-func (c checker) file(name string, rows []row) string {
-	path := filepath.Join(c.dir, name)
-	if err := os.WriteFile(path, []byte(text(each(rows, row.String))), 0o600); err != nil {
-		c.Fatal(err)
-	}
-	return path
-}
-
-func (c checker) run(definition *command.Definition, args ...string) []string {
-	out, err := os.Create(filepath.Join(c.dir, "out"))
-	if err != nil {
-		c.Fatal(err)
-	}
-	defer func(args []string, stdout *os.File) { os.Args, os.Stdout = args, stdout }(os.Args, os.Stdout)
-	os.Stdout = out
-	os.Args = append([]string{definition.Name, "--tmpdir", c.dir, "--schema", rowSchema,
-		"--memory", rapid.SampledFrom([]string{"1M", "3M", "1G"}).Draw(c.T, "memory"),
-		"--threads", strconv.Itoa(rapid.IntRange(1, 5).Draw(c.T, "threads"))}, args...)
-	c.setenv(stream.BlockBytesVariable, strconv.Itoa(1<<18>>rapid.IntRange(0, 12).Draw(c.T, "block shrinkage")))
-	shareAfter = rapid.SampledFrom([]int{2, 100, 1 << 14}).Draw(c.T, "groups before sharing")
-	status := definition.Main()
-	written, err := os.ReadFile(out.Name())
-	if err = cmp.Or(err, out.Close()); err != nil || status != 0 {
-		c.Fatalf("%q: status %d, %v", os.Args, status, err)
-	}
-	lines := strings.Split(string(written), "\n")
-	return lines[:len(lines)-1]
-}
-
-func (c checker) expect(got, want []string) {
-	for i := range min(len(got), len(want)) {
-		if got[i] != want[i] {
-			c.Fatalf("line %d is %.200q, want %.200q", i+1, got[i], want[i])
-		}
-	}
-	if len(got) != len(want) {
-		c.Fatalf("%d lines, want %d", len(got), len(want))
-	}
-}
-
-func text(lines []string) string { return strings.Join(append(lines, ""), "\n") }
 
 func line(fields ...any) string {
 	return strings.Join(each(fields, func(field any) string { return fmt.Sprint(field) }), "\t")
@@ -188,11 +150,11 @@ var groupModels = map[string]func(key string, rows []row) []string{
 }
 
 func TestGroupAgainstModel(t *testing.T) {
-	check(t, func(c checker) {
-		rows := drawRows(c.T)
-		generate := rapid.SampledFrom(slices.Sorted(maps.Keys(groupModels))).Draw(c.T, "generate")
+	trial.Check(t, func(t *trial.Trial) {
+		rows := drawRows(t)
+		generate := trial.OneOf(t, "generate", slices.Sorted(maps.Keys(groupModels))...)
 		by, key := "key", byKey
-		if len(rows) > 0 && rapid.IntRange(0, 4).Draw(c.T, "all") == 2 {
+		if len(rows) > 0 && rapid.IntRange(0, 4).Draw(t.T, "all") == 2 {
 			by, key = "--all", func(row) string { return "all" }
 		}
 		var want []string
@@ -200,14 +162,14 @@ func TestGroupAgainstModel(t *testing.T) {
 		for _, key := range keys {
 			want = append(want, groupModels[generate](key, groups[key])...)
 		}
-		c.expect(c.run(Group, by, "-g", generate, c.file("in", rows)), want)
+		t.Expect(run(t, "piggroup", by, "-g", generate, write(t, "in", rows)), want)
 	})
 }
 
 func TestCogroupAgainstModel(t *testing.T) {
-	check(t, func(c checker) {
-		left, right, inner := drawRows(c.T), drawRows(c.T), rapid.Bool().Draw(c.T, "inner")
-		args := []string{"--by", "key", "-g", "group, COUNT(left), right.id", c.file("left", left), c.file("right", right)}
+	trial.Check(t, func(t *trial.Trial) {
+		left, right, inner := drawRows(t), drawRows(t), rapid.Bool().Draw(t.T, "inner")
+		args := []string{"--by", "key", "-g", "group, COUNT(left), right.id", write(t, "left", left), write(t, "right", right)}
 		if inner {
 			args = append(args, "--inner", "right")
 		}
@@ -225,13 +187,13 @@ func TestCogroupAgainstModel(t *testing.T) {
 		for _, key := range slices.DeleteFunc(keys, func(key string) bool { return key == "" }) {
 			add(key, lefts[key], rights[key])
 		}
-		c.expect(c.run(Cogroup, args...), want)
+		t.Expect(run(t, "pigcogroup", args...), want)
 	})
 }
 
 func TestCubeAgainstModel(t *testing.T) {
-	check(t, func(c checker) {
-		rows := drawRows(c.T)
+	trial.Check(t, func(t *trial.Trial) {
+		rows := drawRows(t)
 		rows = rows[:min(len(rows), 5000)]
 		var repeated []row
 		for _, r := range rows {
@@ -240,28 +202,28 @@ func TestCubeAgainstModel(t *testing.T) {
 		}
 		keys, groups := groupBy(repeated, func(r row) string { return line(r.word, r.key) })
 		want := each(keys, func(key string) string { return line(key, sum(groups[key])) })
-		c.expect(c.run(Cube, "CUBE(word, key)", "-g", "FLATTEN(group), SUM(n)", c.file("in", rows)), want)
+		t.Expect(run(t, "pigcube", "CUBE(word, key)", "-g", "FLATTEN(group), SUM(n)", write(t, "in", rows)), want)
 	})
 }
 
 func TestDistinctAgainstModel(t *testing.T) {
-	check(t, func(c checker) {
-		rows := drawRows(c.T)
-		path := c.file("in", rows)
+	trial.Check(t, func(t *trial.Trial) {
+		rows := drawRows(t)
+		path := write(t, "in", rows)
 		pair := func(r row) string { return line(r.word, r.key) }
-		switch rapid.SampledFrom([]string{"by", "unordered", "rows", "pig"}).Draw(c.T, "mode") {
+		switch trial.OneOf(t, "mode", "by", "unordered", "rows", "pig") {
 		case "by":
-			c.expect(c.run(Distinct, "--by", "word, key", path), each(firsts(rows, pair), row.String))
+			t.Expect(run(t, "pigdistinct", "--by", "word, key", path), each(firsts(rows, pair), row.String))
 		case "unordered":
-			got, want := c.run(Distinct, "--unordered", "--by", "word", path), each(firsts(rows, byWord), row.String)
-			c.expect(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+			got, want := run(t, "pigdistinct", "--unordered", "--by", "word", path), each(firsts(rows, byWord), row.String)
+			t.ExpectAnyOrder(got, want)
 		case "rows":
-			c.expect(c.run(Distinct, "--map", "word, key", path), each(firsts(rows, pair), pair))
+			t.Expect(run(t, "pigdistinct", "--map", "word, key", path), each(firsts(rows, pair), pair))
 		case "pig":
 			nullLast := func(r row) string { return line(r.word, cmp.Or(r.key, "~")) }
 			keys, groups := groupBy(rows, nullLast)
 			want := each(keys, func(key string) string { return pair(groups[key][0]) })
-			c.expect(c.run(Distinct, "--pig", "--load", "PigStorage()", "--store", "PigStorage()", "--map", "word, key", path), want)
+			t.Expect(run(t, "pigdistinct", "--pig", "--load", "PigStorage()", "--store", "PigStorage()", "--map", "word, key", path), want)
 		}
 	})
 }

@@ -1,28 +1,18 @@
 package pigjoin
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
 	"pgregory.net/rapid"
 
-	"pigpipe/lib/stream"
+	"pigpipe/test/trial"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
-		"pigjoin":  func() { os.Exit(Join.Main()) },
-		"pigcross": func() { os.Exit(Cross.Main()) },
-	})
-}
+func TestMain(m *testing.M) { trial.Main(m, &Join, &Cross) }
 
 // relation returns rows of a key, which may be null, a number, and in ragged ones sometimes no third field.
 func relation(r *rand.Rand, rows, keys int, ragged bool) [][]string {
@@ -41,7 +31,7 @@ func relation(r *rand.Rand, rows, keys int, ragged bool) [][]string {
 
 func text(rows [][]string) (lines []string) {
 	for _, row := range rows {
-		lines = append(lines, strings.Join(row, "\t")+"\n")
+		lines = append(lines, strings.Join(row, "\t"))
 	}
 	return lines
 }
@@ -77,54 +67,38 @@ func naiveJoin(kind string, left, right [][]string) (out [][]string) {
 	return out
 }
 
-// run gives the inputs as files, except that the one numbered piped comes on standard input.
-func run(t *rapid.T, dir string, args []string, piped int, inputs ...[][]string) []string {
-	var stdin string
+// run gives the inputs as files, except that one of them may come on standard input.
+func run(t *trial.Trial, args []string, inputs ...[][]string) []string {
+	piped := rapid.IntRange(-1, len(inputs)-1).Draw(t.T, "piped")
 	for i, rows := range inputs {
-		path, data := filepath.Join(dir, fmt.Sprint(i)), strings.Join(text(rows), "")
 		if i == piped {
-			path, stdin = "-", data
-		} else if err := os.WriteFile(path, []byte(data), 0o666); err != nil {
-			t.Fatal(err)
+			args, t.Stdin = append(args, "-"), text(rows)
+		} else {
+			args = append(args, t.Write(fmt.Sprint(i), text(rows)))
 		}
-		args = append(args, path)
 	}
-	var stderr bytes.Buffer
-	cmd := exec.Command(args[0], append(args[1:], "--threads", fmt.Sprint(rapid.IntRange(1, 4).Draw(t, "threads")))...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
-	cmd.Env = append(os.Environ(), fmt.Sprint(stream.BlockBytesVariable, "=", 1<<18>>rapid.IntRange(0, 12).Draw(t, "block shrinkage")))
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%v: %v: %s", args, err, &stderr)
-	}
-	return slices.Collect(strings.Lines(string(out)))
+	return t.Run(args[0], args[1:]...)
 }
 
-func compare(t *rapid.T, got, want []string, ordered bool) {
-	if !ordered {
-		slices.Sort(got)
-		slices.Sort(want)
-	}
-	for i := range max(len(got), len(want)) {
-		if i >= len(got) || i >= len(want) || got[i] != want[i] {
-			t.Fatalf("%d rows, want %d; from row %d: %q, want %q", len(got), len(want), i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
-		}
+func compare(t *trial.Trial, got, want []string, ordered bool) {
+	if ordered {
+		t.Expect(got, want)
+	} else {
+		t.ExpectAnyOrder(got, want)
 	}
 }
 
 func TestJoinAgreesWithANaiveModel(t *testing.T) {
-	dir := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
-		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		shape := rapid.SampledFrom([][3]int{{1, 1, 1}, {30, 20, 9}, {9000, 40, 60}, {6000, 9000, 7000}, {4, 9000, 1}}).Draw(t, "left, right, keys")
-		ragged := rapid.Bool().Draw(t, "ragged")
-		left, right := relation(r, shape[0], shape[2], ragged), relation(r, shape[1], shape[2], ragged)
+	trial.Check(t, func(t *trial.Trial) {
+		shape := rapid.SampledFrom([][3]int{{1, 1, 1}, {30, 20, 9}, {9000, 40, 60}, {6000, 9000, 7000}, {4, 9000, 1}}).Draw(t.T, "left, right, keys")
+		ragged := rapid.Bool().Draw(t.T, "ragged")
+		left, right := relation(t.Random, shape[0], shape[2], ragged), relation(t.Random, shape[1], shape[2], ragged)
 		args, ordered := []string{"pigjoin", "--by", "$0"}, false
-		kind := rapid.SampledFrom([]string{"", "left", "right", "full", "semi", "anti"}).Draw(t, "kind")
+		kind := trial.OneOf(t, "kind", "", "left", "right", "full", "semi", "anti")
 		if kind != "" {
 			args = append(args, "--"+kind)
 		}
-		switch way := rapid.SampledFrom([]string{"", "--memory=1M", "--sorted", "--unordered"}).Draw(t, "way"); way {
+		switch way := trial.OneOf(t, "way", "", "--memory=1M", "--sorted", "--unordered"); way {
 		case "":
 			ordered = true
 		case "--sorted":
@@ -135,20 +109,18 @@ func TestJoinAgreesWithANaiveModel(t *testing.T) {
 		default:
 			args = append(args, way)
 		}
-		if rapid.Bool().Draw(t, "step after") {
+		if rapid.Bool().Draw(t.T, "step after") {
 			args = append(args, "--having", "true")
 		}
-		compare(t, run(t, dir, args, rapid.IntRange(-1, 1).Draw(t, "piped"), left, right), text(naiveJoin(kind, left, right)), ordered)
+		compare(t, run(t, args, left, right), text(naiveJoin(kind, left, right)), ordered)
 	})
 }
 
 func TestSeveralInputsAgreeWithANaiveModel(t *testing.T) {
-	dir := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
-		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		sizes := rapid.SampledFrom([][3]int{{9, 8, 7}, {3, 4000, 1}, {2, 2, 4000}, {700, 3, 2}}).Draw(t, "sizes")
-		a, b, c := relation(r, sizes[0], 2, false), relation(r, sizes[1], 2, false), relation(r, sizes[2], 2, false)
-		cross, small := rapid.Bool().Draw(t, "cross"), rapid.Bool().Draw(t, "small budget")
+	trial.Check(t, func(t *trial.Trial) {
+		sizes := rapid.SampledFrom([][3]int{{9, 8, 7}, {3, 4000, 1}, {2, 2, 4000}, {700, 3, 2}}).Draw(t.T, "sizes")
+		a, b, c := relation(t.Random, sizes[0], 2, false), relation(t.Random, sizes[1], 2, false), relation(t.Random, sizes[2], 2, false)
+		cross, small := rapid.Bool().Draw(t.T, "cross"), rapid.Bool().Draw(t.T, "small budget")
 		var want [][]string
 		for _, x := range a {
 			for _, y := range b {
@@ -166,9 +138,9 @@ func TestSeveralInputsAgreeWithANaiveModel(t *testing.T) {
 		if small {
 			args = append(args, "--memory=1M")
 		}
-		if rapid.Bool().Draw(t, "step after") {
+		if rapid.Bool().Draw(t.T, "step after") {
 			args = append(args, "-g", "*")
 		}
-		compare(t, run(t, dir, args, rapid.IntRange(-1, 2).Draw(t, "piped"), a, b, c), text(want), cross || !small)
+		compare(t, run(t, args, a, b, c), text(want), cross || !small)
 	})
 }

@@ -1,30 +1,20 @@
 package pigsort
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
 	"pgregory.net/rapid"
 
-	"pigpipe/lib/stream"
+	"pigpipe/test/trial"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
-		"pigsort": func() { os.Exit(Sort.Main()) },
-		"pigrank": func() { os.Exit(Rank.Main()) },
-	})
-}
+func TestMain(m *testing.M) { trial.Main(m, &Sort, &Rank) }
 
 // cell is a field's text and, for the model, its place in the order.
 type cell struct {
@@ -67,14 +57,14 @@ func line(row []cell) string {
 	for _, c := range row {
 		text.WriteString(c.text + "\t")
 	}
-	return text.String() + "end\n"
+	return text.String() + "end"
 }
 
-func drawJob(t *rapid.T, dir string) job {
-	r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	nullOneIn := rapid.SampledFrom([]int{1 << 30, 500, 3}).Draw(t, "null one in")
-	rows := make([][]cell, rapid.SampledFrom([]int{200, 12000, 3, 0}).Draw(t, "rows"))
-	var input bytes.Buffer
+func drawJob(t *trial.Trial) job {
+	r := t.Random
+	nullOneIn := trial.OneOf(t, "null one in", 1<<30, 500, 3)
+	rows := make([][]cell, trial.OneOf(t, "rows", 200, 12000, 3, 0))
+	var input []string
 	for i := range rows {
 		rows[i] = make([]cell, len(fields))
 		for f, field := range fields {
@@ -82,49 +72,23 @@ func drawJob(t *rapid.T, dir string) job {
 				rows[i][f] = field.make(r, i)
 			}
 		}
-		input.WriteString(line(rows[i]))
-	}
-	path := filepath.Join(dir, "input.tsv")
-	if err := os.WriteFile(path, input.Bytes(), 0o600); err != nil {
-		t.Fatal(err)
+		input = append(input, line(rows[i]))
 	}
 	var keys []string
 	compare := func(_, _ []cell) int { return 0 }
-	for range rapid.IntRange(1, 3).Draw(t, "keys") {
+	for range rapid.IntRange(1, 3).Draw(t.T, "keys") {
 		f, sign, earlier := r.IntN(len(fields)), 1-2*r.IntN(2), compare
-		keys = append(keys, rapid.SampledFrom(fields[f].keys).Draw(t, "key")+map[int]string{-1: " DESC"}[sign])
+		keys = append(keys, trial.OneOf(t, "key", fields[f].keys...)+map[int]string{-1: " DESC"}[sign])
 		compare = func(a, b []cell) int { return cmp.Or(earlier(a, b), sign*a[f].compare(b[f])) }
 	}
 	slices.SortStableFunc(rows, compare)
-	return job{[]string{
-		strings.Join(keys, ", "), path, "--tmpdir", dir,
-		"--memory", rapid.SampledFrom([]string{"1M", "2M", "1G"}).Draw(t, "memory"),
-		"--threads", strconv.Itoa(rapid.IntRange(1, 5).Draw(t, "threads")),
-	}, rows, compare}
-}
-
-func expect(t *rapid.T, want []string, name string, args ...string) {
-	cmd := exec.Command(name, args...)
-	cmd.Env = append(os.Environ(), fmt.Sprint(stream.BlockBytesVariable, "=", 1<<18>>rapid.IntRange(0, 12).Draw(t, "block shrinkage")))
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s %q: %v\n%s", name, args, err, output)
-	}
-	got := slices.Collect(strings.Lines(string(output)))
-	for i := range min(len(got), len(want)) {
-		if got[i] != want[i] {
-			t.Fatalf("%s %q: line %d is %q, want %q", name, args, i+1, got[i], want[i])
-		}
-	}
-	if len(got) != len(want) {
-		t.Fatalf("%s %q: %d lines, want %d", name, args, len(got), len(want))
-	}
+	args := []string{strings.Join(keys, ", "), t.Write("in", input), "--memory", trial.OneOf(t, "memory", "1M", "2M", "1G")}
+	return job{args, rows, compare}
 }
 
 func TestCommandsAgreeWithStableSort(t *testing.T) {
-	dir := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
-		job, dense := drawJob(t, dir), rapid.Bool().Draw(t, "dense")
+	trial.Check(t, func(t *trial.Trial) {
+		job, dense := drawJob(t), rapid.Bool().Draw(t.T, "dense")
 		var lines, ranked []string
 		rank := 0
 		for i, row := range job.sorted {
@@ -137,12 +101,12 @@ func TestCommandsAgreeWithStableSort(t *testing.T) {
 			ranked = append(ranked, strconv.Itoa(rank)+"\t"+lines[i])
 		}
 		args := job.args
-		if rapid.Bool().Draw(t, "with a step after") {
+		if rapid.Bool().Draw(t.T, "with a step after") {
 			args = append(args, "--having", "true")
 		}
-		expect(t, lines, "pigsort", args...)
-		limit := rapid.SampledFrom([]int{1, 10, 150, 5000, maxTopRows + 1, 0}).Draw(t, "limit")
-		expect(t, lines[:min(limit, len(lines))], "pigsort", append(args, "--limit", strconv.Itoa(limit))...)
-		expect(t, ranked, "pigrank", append(args, "--dense="+strconv.FormatBool(dense))...)
+		t.Expect(t.Run("pigsort", args...), lines)
+		limit := trial.OneOf(t, "limit", 1, 10, 150, 5000, maxTopRows+1, 0)
+		t.Expect(t.Run("pigsort", append(args, "--limit", strconv.Itoa(limit))...), lines[:min(limit, len(lines))])
+		t.Expect(t.Run("pigrank", append(args, "--dense="+strconv.FormatBool(dense))...), ranked)
 	})
 }
