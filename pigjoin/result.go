@@ -108,7 +108,11 @@ func (j *join) startBatches(out *command.Output) {
 		for i, s := range j.sides {
 			rows := probe
 			if i != j.probe || probe == nil {
-				rows = layouts[i].Unpack(w.Context, parts[i])
+				layout := layouts[i]
+				if !slices.ContainsFunc(parts[i], func(row string) bool { return row != s.absent }) {
+					layout = layout.WithSchema(layout.Schema) // a copy, or the input would be blamed for lacking the fields
+				}
+				rows = layout.Unpack(w.Context, parts[i])
 			}
 			if i > 0 {
 				rows = column.Beside(joined, width, rows, len(s.schema))

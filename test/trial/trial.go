@@ -39,6 +39,8 @@ type Trial struct {
 	Stdin []string
 	// Env is added to their environment.
 	Env []string
+	// MayWarn lets the commands write to standard error.
+	MayWarn bool
 	// TinyBlocks allows blocks down to a byte, which only a small input can afford.
 	TinyBlocks bool
 }
@@ -78,7 +80,7 @@ func (t *Trial) Read(name string) []string {
 	return t.splitLines(string(text))
 }
 
-// Run returns the lines that a command writes. It must succeed, and give no warning.
+// Run returns the lines that a command writes. It must succeed.
 func (t *Trial) Run(name string, args ...string) []string {
 	var messages strings.Builder
 	cmd := exec.Command(name, args...)
@@ -88,7 +90,7 @@ func (t *Trial) Run(name string, args ...string) []string {
 		fmt.Sprint(stream.BlockBytesVariable, "=", t.blockBytes()))
 	t.Logf("%q", cmd.Args)
 	out, err := cmd.Output()
-	if err != nil || messages.Len() > 0 {
+	if err != nil || messages.Len() > 0 && !t.MayWarn {
 		t.Fatalf("%v\n%.2000s", err, messages.String())
 	}
 	return t.splitLines(string(out))
