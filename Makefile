@@ -50,8 +50,9 @@ generate:
 test-install:
 	test/install.sh
 
+# go test's cache does not see the RAPID variables, so other cases must pass it by.
 test: all
-	go test ./...
+	go test $(if $(filter-out 1,$(RAPID_SEED))$(RAPID_CHECKS),-count=1) ./...
 
 # Checks the memory bounds and the limits on large inputs. Needs 8 GB in TMPDIR.
 test-stress: all
