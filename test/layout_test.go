@@ -18,7 +18,7 @@ var layers = []string{
 	"lib/command lib/expr lib/builtin lib/aggregate lib/python",
 	"lib/stream lib/key lib/hash lib/spill lib/draft lib/format lib/format/binstorage lib/format/csv lib/format/jsonl lib/format/logs",
 	"lib/column lib/value lib/syntax lib/schema",
-	"lib/ascii lib/number lib/decimal lib/datetime lib/regex lib/scan lib/memory lib/process lib/files lib/location",
+	"lib/ascii lib/number lib/decimal lib/datetime lib/regex lib/xpath lib/scan lib/memory lib/process lib/files lib/location",
 }
 
 // heavy packages stand beside the operators: neither imports the other. That keeps the filters small,

@@ -24,9 +24,6 @@ func datetimeFuncs() []Func {
 			Example: unit + `Between("2021-03-15T00:00Z", "2020-03-01T00:00Z")`, Result: result, Forms: forms(pure2(count)),
 		}
 	}
-	in := func(unit int64) func(later, earlier datetime.Time) int64 {
-		return func(later, earlier datetime.Time) int64 { return (later.Millis - earlier.Millis) / unit }
-	}
 	return []Func{
 		{
 			Name: "ToDate", Aliases: []string{"ToDateISO", "ToDate2ARGS", "ToDate3ARGS"}, Params: "text[, pattern[, zone]]",
@@ -41,7 +38,7 @@ func datetimeFuncs() []Func {
 			Name: "ToString", Params: "time[, pattern[, zone]]", Help: "The time as ISO 8601 text or by a Joda pattern, in its own zone unless one is given.",
 			Example: `ToString("2018-06-09T14:05Z", "EEE d MMM HH:mm")`, Result: "Sat 9 Jun 14:05",
 			Forms: forms(
-				lift1(func(a *Args, t datetime.Time) (string, bool) { return a.Keep(t.AppendISO(a.Scratch())), true }),
+				lift1(func(a *Args, t datetime.Time) (string, bool) { return isoText(a, t), true }),
 				lift2(printByPattern),
 				lift3(func(a *Args, t datetime.Time, p datePattern, z zoneName) (string, bool) {
 					return printByPattern(a, datetime.Time{Millis: t.Millis, Zone: z.Zone}, p)
@@ -86,15 +83,21 @@ func datetimeFuncs() []Func {
 		part("GetMilliSecond", "The millisecond of the second.", "42", func(l datetime.Local) int { return l.Clock() % datetime.Second }),
 		part("GetWeek", "The ISO week, from 1 to 53.", "23", func(l datetime.Local) int { _, week := l.Week(); return week }),
 		part("GetWeekYear", "The year that the ISO week belongs to.", "2018", func(l datetime.Local) int { year, _ := l.Week(); return year }),
-		between("Years", "calendar years", "1", func(later, earlier datetime.Time) int64 { return later.MonthsSince(earlier) / 12 }),
+		between("Years", "calendar years", "1", yearsBetween),
 		between("Months", "calendar months", "12", datetime.Time.MonthsSince),
-		between("Weeks", "weeks", "54", in(datetime.Week)),
-		between("Days", "days of 24 hours", "379", in(datetime.Day)),
-		between("Hours", "hours", "9096", in(datetime.Hour)),
-		between("Minutes", "minutes", "545760", in(datetime.Minute)),
-		between("Seconds", "seconds", "32745600", in(datetime.Second)),
-		between("MilliSeconds", "milliseconds", "32745600000", in(1)),
+		between("Weeks", "weeks", "54", unitsBetween(datetime.Week)),
+		between("Days", "days of 24 hours", "379", unitsBetween(datetime.Day)),
+		between("Hours", "hours", "9096", unitsBetween(datetime.Hour)),
+		between("Minutes", "minutes", "545760", unitsBetween(datetime.Minute)),
+		between("Seconds", "seconds", "32745600", unitsBetween(datetime.Second)),
+		between("MilliSeconds", "milliseconds", "32745600000", unitsBetween(1)),
 	}
+}
+
+func yearsBetween(later, earlier datetime.Time) int64 { return later.MonthsSince(earlier) / 12 }
+
+func unitsBetween(unit int64) func(later, earlier datetime.Time) int64 {
+	return func(later, earlier datetime.Time) int64 { return (later.Millis - earlier.Millis) / unit }
 }
 
 type datePattern struct{ *datetime.Printer }

@@ -12,10 +12,11 @@ import (
 	"pigpipe/lib/value"
 )
 
+func ofDouble(name, help, argument, result string, f func(float64) float64) Func {
+	return Func{Name: name, Params: "x", Help: help, Example: name + "(" + argument + ")", Result: result, Forms: forms(pure1(f))}
+}
+
 func mathFuncs() []Func {
-	of := func(name, help, argument, result string, f func(float64) float64) Func {
-		return Func{Name: name, Params: "x", Help: help, Example: name + "(" + argument + ")", Result: result, Forms: forms(pure1(f))}
-	}
 	return []Func{
 		{
 			Name: "ABS", Aliases: []string{"IntAbs", "LongAbs", "FloatAbs", "DoubleAbs", "BigIntegerAbs", "BigDecimalAbs"},
@@ -52,28 +53,28 @@ func mathFuncs() []Func {
 				lift3(roundFloat[float64]), lift3(roundFloat[float32]), lift3(roundAuto),
 			),
 		},
-		of("SQRT", "The square root.", "2.25", "1.5", math.Sqrt),
-		of("CBRT", "The cube root.", "27", "3.0", math.Cbrt),
+		ofDouble("SQRT", "The square root.", "2.25", "1.5", math.Sqrt),
+		ofDouble("CBRT", "The cube root.", "27", "3.0", math.Cbrt),
 		{
 			Name: "POW", Params: "x, power", Help: "x raised to the power.", Example: "POW(2, 10)", Result: "1024.0",
 			Forms: forms(pure2(math.Pow)),
 		},
-		of("EXP", "e raised to the power x.", "0", "1.0", math.Exp),
-		of("LOG", "The natural logarithm.", "1", "0.0", naturalLog),
-		of("LOG10", "The logarithm to base 10.", "1000", "3.0", log10),
-		of("SIN", "The sine of an angle in radians.", "0", "0.0", math.Sin),
-		of("COS", "The cosine of an angle in radians.", "0", "1.0", math.Cos),
-		of("TAN", "The tangent of an angle in radians.", "0", "0.0", math.Tan),
-		of("ASIN", "The angle, in radians, whose sine is x.", "1", "1.5707963267948966", math.Asin),
-		of("ACOS", "The angle, in radians, whose cosine is x.", "-1", "3.141592653589793", math.Acos),
-		of("ATAN", "The angle, in radians, whose tangent is x.", "1", "0.7853981633974483", math.Atan),
+		ofDouble("EXP", "e raised to the power x.", "0", "1.0", math.Exp),
+		ofDouble("LOG", "The natural logarithm.", "1", "0.0", naturalLog),
+		ofDouble("LOG10", "The logarithm to base 10.", "1000", "3.0", log10),
+		ofDouble("SIN", "The sine of an angle in radians.", "0", "0.0", math.Sin),
+		ofDouble("COS", "The cosine of an angle in radians.", "0", "1.0", math.Cos),
+		ofDouble("TAN", "The tangent of an angle in radians.", "0", "0.0", math.Tan),
+		ofDouble("ASIN", "The angle, in radians, whose sine is x.", "1", "1.5707963267948966", math.Asin),
+		ofDouble("ACOS", "The angle, in radians, whose cosine is x.", "-1", "3.141592653589793", math.Acos),
+		ofDouble("ATAN", "The angle, in radians, whose tangent is x.", "1", "0.7853981633974483", math.Atan),
 		{
 			Name: "ATAN2", Params: "y, x", Help: "The angle of the point (x, y), in radians.", Example: "ATAN2(0, -1)", Result: "3.141592653589793",
 			Forms: forms(pure2(math.Atan2)),
 		},
-		of("SINH", "The hyperbolic sine.", "0", "0.0", math.Sinh),
-		of("COSH", "The hyperbolic cosine.", "0", "1.0", math.Cosh),
-		of("TANH", "The hyperbolic tangent.", "0", "0.0", math.Tanh),
+		ofDouble("SINH", "The hyperbolic sine.", "0", "0.0", math.Sinh),
+		ofDouble("COSH", "The hyperbolic cosine.", "0", "1.0", math.Cosh),
+		ofDouble("TANH", "The hyperbolic tangent.", "0", "0.0", math.Tanh),
 		{
 			Name: "RANDOM", Help: "A random number from 0 up to 1. DEFINE r RANDOM('seed') gives Java's sequence for a seed.", Example: "RANDOM()",
 			Forms: forms(lift0(func(*Args) (float64, bool) { return rand.Float64(), true }).volatile().refinedBy(seedRandom)),

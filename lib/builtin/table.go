@@ -45,6 +45,7 @@ func Families() []Family {
 		{"Nulls and earlier rows", rowFuncs()},
 		{"Tuples, bags and maps", slices.Concat(tupleFuncs(), bagFuncs(), mapFuncs())},
 		{"Statistics, windows and Bloom filters", slices.Concat(statisticsFuncs(), overFuncs(), bloomFuncs())},
+		{"More of the piggybank", slices.Concat(isoTextFuncs(), piggybankFuncs(), xpathFuncs())},
 	}
 }
 
