@@ -2,7 +2,6 @@ package datetime
 
 import (
 	"encoding/binary"
-	"time"
 )
 
 // Append appends t as the pattern spells it.
@@ -126,13 +125,16 @@ func (s *step) appendName(dst []byte, t Time, local Local, year, month int) []by
 	return append(dst, name...)
 }
 
-// appendZone writes an offset for Z and ZZ, the zone's name for ZZZ and zzzz, and its abbreviation for z.
+// appendZone writes an offset for Z and ZZ, the zone's id for ZZZ, its abbreviation for z and its name for zzzz.
 func (s *step) appendZone(dst []byte, t Time) []byte {
 	switch {
 	case s.letter == 'Z' && s.width < 3:
 		return appendShortOffset(dst, t.Zone.Offset(t.Millis), ":"[:s.width-1])
-	case s.letter == 'z' && s.width < 4 && t.Zone.IsNamed():
-		abbreviation, _ := time.UnixMilli(t.Millis).In(t.Zone.region().location).Zone()
+	case s.letter == 'z' && t.Zone.IsNamed():
+		abbreviation, name := t.zoneNames()
+		if s.width >= 4 {
+			return append(dst, name...)
+		}
 		return append(dst, abbreviation...)
 	case s.letter == 'z' && s.width >= 4 && t.Zone == UTC:
 		return append(dst, "Coordinated Universal Time"...)

@@ -78,8 +78,11 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 		return s.unknownFunction(x, spec.Name)
 	}
 	var args []argument
-	ragged := false
-	for _, arg := range x.Args {
+	ragged, given := false, x.Args
+	if ok && s.pig && f.Params == "" {
+		given = nil // Pig passes them on unread, as in RANDOM(42)
+	}
+	for _, arg := range given {
 		fields, isSpan := s.span(arg)
 		switch {
 		case !isSpan:

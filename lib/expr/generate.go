@@ -92,7 +92,7 @@ func (c *checker) settleNames(fields schema.Schema, origins []*syntax.Item) {
 	for i, f := range fields {
 		earlier, taken := seen[f.Name]
 		switch {
-		case !taken || f.Name == "":
+		case !taken || schema.MayRepeat(f.Name):
 			seen[f.Name] = i
 		case c.pig || origins[i].As.Known() && origins[earlier].As.Known():
 			c.fail(origins[i], "two fields are named %s: give one another name with AS", f.Name)
@@ -150,7 +150,7 @@ func (s *scope) flatten(item *syntax.Item, t *term, volatile bool) *part {
 	prefix := t.Name
 	switch {
 	case prefix == "" && s.pig:
-		prefix = "null"
+		prefix = schema.Nameless
 	case s.group != nil && t.plain && !s.pig:
 		// The fields of a command's group key keep their own names.
 		prefix = ""

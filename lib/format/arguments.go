@@ -79,6 +79,11 @@ func pigStorageArguments(s *Storage, args []string) (err error) {
 	return nil
 }
 
+func pigStorageSchemaArguments(s *Storage, args []string) error {
+	s.Class = PigStorage
+	return pigStorageArguments(s, []string{argument(args, 0, "\t"), "-schema"})
+}
+
 func jsonLoaderArguments(s *Storage, args []string) (err error) {
 	s.given, err = syntax.ParseSchema(argument(args, 0, ""), schema.Bytearray)
 	return err

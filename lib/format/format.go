@@ -28,6 +28,9 @@ const (
 	XMLLoader         Class = "XMLLoader"
 	CommonLogLoader   Class = "CommonLogLoader"
 	CombinedLogLoader Class = "CombinedLogLoader"
+
+	// pigStorageSchema is an older way to say PigStorage with -schema, and no Storage has this class.
+	pigStorageSchema Class = "PigStorageSchema"
 )
 
 // Storage is a load or store function with its arguments read.
@@ -40,6 +43,9 @@ type Storage struct {
 	Overwrite        bool
 	WritesSchema     bool // also says that a LOAD insists on the side schema
 	noSchema         bool
+
+	// RecordDelimiter, if set, ends each record of PigStorage and TextLoader in place of a line break.
+	RecordDelimiter string
 
 	// CSVExcelStorage's options.
 	Multiline               bool
@@ -82,6 +88,7 @@ func classes() []classInfo {
 		{JSONLoader, builtinPackage, true, false, 0, 1, jsonLoaderArguments},
 		{JSONStorage, builtinPackage, false, true, 0, 0, jsonStorageArguments},
 		{BinStorage, builtinPackage, true, true, 0, 1, binStorageArguments},
+		{pigStorageSchema, piggybankPackage, true, true, 0, 1, pigStorageSchemaArguments},
 		{CSVExcelStorage, piggybankPackage, true, true, 0, 4, excelArguments},
 		{CSVLoader, piggybankPackage, true, false, 0, 0, excelArguments},
 		{MultiStorage, piggybankPackage, false, true, 2, 5, multiStorageArguments},
@@ -140,7 +147,19 @@ func construct(verb string, able func(classInfo) bool, name string, args []strin
 }
 
 // LoadsNatively reports whether every operator can read the format itself, with no pigload before it.
-func (s *Storage) LoadsNatively() bool { return s.Class == PigStorage || s.Class == TextLoader }
+func (s *Storage) LoadsNatively() bool { return s.readsText() && s.RecordDelimiter == "" }
+
+func (s *Storage) readsText() bool { return s.Class == PigStorage || s.Class == TextLoader }
+
+// RecordDelimiterProperty is Hadoop's setting for what ends a record of text.
+const RecordDelimiterProperty = "textinputformat.record.delimiter"
+
+// DelimitRecords applies that setting to a loader.
+func (s *Storage) DelimitRecords(delimiter string) {
+	if s.readsText() {
+		s.RecordDelimiter = delimiter
+	}
+}
 
 // ReadsAnyLines reports whether the loader can read any run of a file's lines, without its name or the lines before.
 func (s *Storage) ReadsAnyLines() bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pigpipe/lib/datetime"
+	"pigpipe/lib/format"
 	"pigpipe/lib/python"
 	"pigpipe/lib/syntax"
 )
@@ -200,6 +201,9 @@ func (b *builder) scopeOf(r *Relation) scope {
 			s.properties["pig.task"] = strconv.Itoa(b.tasks)
 		}
 		b.tasks++
+	}
+	if r.load != nil && r.load.recordDelimiter != "" {
+		s.properties[format.RecordDelimiterProperty] = r.load.recordDelimiter
 	}
 	// The other properties tune Hadoop or Pig's own engine.
 	for _, key := range []string{"pig.overflow", datetime.DefaultZoneProperty, python.InterpreterProperty} {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"pigpipe/lib/files"
 	"pigpipe/lib/format"
@@ -25,6 +26,8 @@ type Load struct {
 
 	// native says that any operator can read the format by itself.
 	native bool
+	// recordDelimiter is what ends a record, if a line break does not.
+	recordDelimiter string
 	// number is that of its statement.
 	number int
 }
@@ -74,17 +77,14 @@ func (o *Output) needsSchema() bool {
 	return o.storer.NeedsSchema()
 }
 
-// storageSpec returns what a USING clause means: it may be missing, or name a DEFINE.
+// storageSpec returns what a USING clause means: it may be missing, or name a DEFINE. Then Pig ignores its arguments.
 func (s *Session) storageSpec(using *syntax.FuncSpec) syntax.FuncSpec {
 	if using == nil {
 		return syntax.FuncSpec{Name: string(format.PigStorage)}
 	}
 	spec := *using
 	if d := s.defined[spec.Name]; d != nil && d.Func != nil {
-		spec.Name = d.Func.Name
-		if len(spec.Args) == 0 {
-			spec.Args = d.Func.Args
-		}
+		spec.Name, spec.Args = d.Func.Name, d.Func.Args
 	}
 	return spec
 }
@@ -123,7 +123,11 @@ func (s *Session) load(r *Relation, n *syntax.Load) error {
 	if err != nil {
 		return syntax.Errorf(n.Pos, "%v", err)
 	}
-	l.native = loader.LoadsNatively()
+	loader.DelimitRecords(s.options.Properties[format.RecordDelimiterProperty])
+	if loader.RecordDelimiter != "" && (s.options.Cluster || loader.TagFile || loader.TagPath) {
+		return syntax.Errorf(n.Pos, "%s works only with -x local, and without -tagFile or -tagPath", format.RecordDelimiterProperty)
+	}
+	l.native, l.recordDelimiter = loader.LoadsNatively(), loader.RecordDelimiter
 	r.op, r.load, r.Schema = opLoad, l, l.Schema
 	return nil
 }
@@ -184,10 +188,15 @@ func (s *Session) placeFolder(out *Output) error {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	out.Path, out.Overwrite, out.Part = path, out.storer.Overwrite, "part-m-00000"
+	task := "-m-00000"
 	if out.Relation.reduced() {
-		out.Part = "part-r-00000"
+		task = "-r-00000"
 	}
-	out.Part += out.storer.PartSuffix(path)
+	// The bash script has the name in double quotes, and a cluster's task takes what follows a dot for its suffix.
+	base := cmp.Or(s.options.Properties["mapreduce.output.basename"], "part")
+	if strings.ContainsFunc(base, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '-' }) {
+		return syntax.Errorf(out.Pos, "mapreduce.output.basename is %s, but may hold only letters, digits, _ and -", syntax.Quote(base))
+	}
+	out.Path, out.Overwrite, out.Part = path, out.storer.Overwrite, base+task+out.storer.PartSuffix(path)
 	return nil
 }

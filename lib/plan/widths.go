@@ -68,30 +68,53 @@ func allUntyped(fields schema.Schema) bool {
 	return !slices.ContainsFunc(fields, func(f schema.Field) bool { return f.Kind != schema.Null && f.Kind != schema.Bytearray })
 }
 
-// openEnded returns the GENERATE of r without the AS of its last item, if that alone gives r a width.
-// After any other item, another width would shift the fields that follow, so there AS pads and cuts.
+// openEnded returns a GENERATE like that of r whose last item keeps its own width, or nil if it has just one.
+// Another width of any other item would shift the fields that follow, so those are padded and cut.
 func (o *optimiser) openEnded(r *Relation) *syntax.Generate {
 	g := r.step.(*syntax.Generate)
 	others, last := g.Items[:len(g.Items)-1], g.Items[len(g.Items)-1]
-	if !last.Flatten || !last.As.Known() || !allUntyped(last.As) {
+	if !last.Flatten {
 		return nil
 	}
-	whole := o.itemFields(r, &syntax.Item{Pos: last.Pos, X: last.X})
-	if len(whole) != 1 || whole[0].Kind != schema.Tuple && whole[0].Kind != schema.Bag || whole[0].Fields.Known() ||
-		slices.ContainsFunc(others, func(item *syntax.Item) bool { return !o.onlyRenames(r, item) }) {
+	x := o.withoutWidth(r, last)
+	if x == nil || slices.ContainsFunc(others, func(item *syntax.Item) bool { return !o.onlyRenames(r, item) }) {
 		return nil
-	}
-	// A null still flattens to as many nulls as AS has names.
-	x := last.X
-	if len(last.As) > 1 {
-		null := &syntax.Literal{Pos: last.Pos, Kind: schema.Null, Text: "null"}
-		nulls := &syntax.Construct{Pos: last.Pos, Kind: schema.Tuple, Constant: true, Items: slices.Repeat([]syntax.Expr{null}, len(last.As))}
-		if whole[0].Kind == schema.Bag {
-			nulls = &syntax.Construct{Pos: last.Pos, Kind: schema.Bag, Constant: true, Items: []syntax.Expr{nulls}}
-		}
-		x = &syntax.Call{Pos: last.Pos, Name: "COALESCE", Args: []syntax.Expr{x, nulls}}
 	}
 	return &syntax.Generate{Pos: g.Pos, Block: g.Block, Items: append(slices.Clip(others), &syntax.Item{Pos: last.Pos, X: x, Flatten: true})}
+}
+
+// withoutWidth returns a tuple or bag of no schema that flattens to what Pig makes of the item, or nil if that has one width.
+func (o *optimiser) withoutWidth(r *Relation, item *syntax.Item) syntax.Expr {
+	whole := o.itemFields(r, &syntax.Item{Pos: item.Pos, X: item.X})
+	if len(whole) != 1 || whole[0].Kind != schema.Tuple && whole[0].Kind != schema.Bag {
+		return nil
+	}
+	kind := whole[0].Kind
+	switch named := item.As.Known(); {
+	case !named && startsWithNull(item.X):
+		// Pig takes its width from the first branch, so a null stays one field.
+		return &syntax.Cast{Pos: item.Pos, Type: schema.Of(kind), X: item.X}
+	case !named || !allUntyped(item.As) || whole[0].Fields.Known():
+		return nil
+	case len(item.As) == 1:
+		return item.X
+	}
+	// A null flattens to as many nulls as AS has names.
+	null := &syntax.Literal{Pos: item.Pos, Kind: schema.Null, Text: "null"}
+	nulls := &syntax.Construct{Pos: item.Pos, Kind: schema.Tuple, Constant: true, Items: slices.Repeat([]syntax.Expr{null}, len(item.As))}
+	if kind == schema.Bag {
+		nulls = &syntax.Construct{Pos: item.Pos, Kind: kind, Constant: true, Items: []syntax.Expr{nulls}}
+	}
+	return &syntax.Call{Pos: item.Pos, Name: "COALESCE", Args: []syntax.Expr{item.X, nulls}}
+}
+
+func startsWithNull(x syntax.Expr) bool {
+	choice, ok := x.(*syntax.Conditional)
+	if !ok {
+		return false
+	}
+	first, ok := choice.Then.(*syntax.Literal)
+	return ok && first.Kind == schema.Null
 }
 
 // onlyRenames reports whether an item of the FOREACH r has a schema of its own, and the same types with its AS.

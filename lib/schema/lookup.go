@@ -49,14 +49,23 @@ func (s Schema) Positions() map[string]int {
 	return positions
 }
 
-// RepeatedName returns a name that two of the fields have, or "".
+// Nameless qualifies the fields that a script flattens out of a value with no name.
+const Nameless = "null"
+
+// MayRepeat reports whether two fields may have this name. Those of nameless values do so in an
+// outer join that is written as a COGROUP, with FLATTEN((IsEmpty(a) ? null : a)) for each side.
+func MayRepeat(name string) bool {
+	return name == "" || strings.Contains("::"+name, "::"+Nameless+"::")
+}
+
+// RepeatedName returns a name that two of the fields have and should not, or "".
 func (s Schema) RepeatedName() string {
 	seen := map[string]bool{}
 	for _, f := range s {
 		if seen[f.Name] {
 			return f.Name
 		}
-		seen[f.Name] = f.Name != ""
+		seen[f.Name] = !MayRepeat(f.Name)
 	}
 	return ""
 }

@@ -152,6 +152,7 @@ func runUsing(c *command.Call, as schema.Schema) error {
 	if err != nil {
 		return command.Usagef("%w", err)
 	}
+	storage.DelimitRecords(c.Env.Settings.Properties[format.RecordDelimiterProperty])
 	where := strings.Join(c.Files(), ",")
 	paths, err := location.Files(where)
 	if err != nil {

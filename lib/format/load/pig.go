@@ -57,7 +57,10 @@ func pigFormat(s *format.Storage, own, declared schema.Schema) (func(*input) (*d
 		}
 		l.split, l.misfit = groupsOf(re, false), misfitOf(string(s.Class)+"'s pattern")
 	default:
-		return nil, command.Usagef("%s needs no pigload: give it to any command with --load", s.Class)
+		if s.LoadsNatively() {
+			return nil, command.Usagef("%s needs no pigload: give it to any command with --load", s.Class)
+		}
+		return openRecords(s, declared), nil
 	}
 	return func(in *input) (*decoder, error) {
 		if s.SkipHeader {
