@@ -145,11 +145,12 @@ func (d *distinct) inKeyOrder() error {
 	seen, sorter := hash.NewSet(d.workers(), d.memory/2), d.part(2).sorter(wholeKey)
 	defer seen.Free()
 	defer sorter.Close()
-	encoder := ascending(d.types, true)
+	encoder, trials := ascending(d.types, true), make([]trial, d.workers())
 	err := d.in.Each(func(w *stream.Worker, b *column.Batch) error {
 		ctx := w.Context
-		if d.alike {
+		if trial := &trials[w.ID]; d.alike && !trial.rests(b.N) {
 			fresh, unknown := seen.Add(ctx, seen.Hash(ctx, d.identity(ctx, b)))
+			trial.count(b.N, b.N-len(fresh)-len(unknown))
 			if rows := append(fresh, unknown...); len(rows) == 0 {
 				return nil
 			} else if len(rows) < b.N {
@@ -163,6 +164,20 @@ func (d *distinct) inKeyOrder() error {
 	}
 	seen.Free()
 	return readFirsts(d.pool, sorter, d.writePacked)
+}
+
+// trial stops a worker from hashing for a while if next to no rows repeat.
+type trial struct{ rows, repeats, rest int }
+
+func (t *trial) count(rows, repeats int) {
+	if t.rows, t.repeats = t.rows+rows, t.repeats+repeats; isVain(t.rows, t.repeats) {
+		*t = trial{rest: restFactor * t.rows}
+	}
+}
+
+func (t *trial) rests(rows int) bool {
+	t.rest -= rows
+	return t.rest > 0
 }
 
 func (d *distinct) writePacked(w *stream.Worker, rows []string, _ []uint64) error {

@@ -20,6 +20,9 @@ const (
 	restFactor = 16
 )
 
+// isVain reports whether hashing has found too few repeats to go on with.
+func isVain(rows, repeats int) bool { return rows > trialRows && repeats < rows/128 }
+
 // table is the groups that one worker, or one shard, has met since it was last flushed.
 type table struct {
 	*gatherer
@@ -160,7 +163,7 @@ func (t *table) flushIfDue(w *stream.Worker) error {
 	switch full := bytes > t.limit; {
 	case t.unhashed > 0:
 		t.unhashed -= t.rows
-	case full && merged < t.rows/8, t.rows > trialRows && merged < t.rows/128:
+	case full && merged < t.rows/8, isVain(t.rows, merged):
 		t.unhashed = restFactor * t.rows
 	case !full && held < max(heldBytes, bytes-bytes/16):
 		return nil

@@ -83,13 +83,11 @@ func (t *top) add(ctx *column.Context, rows keyed) {
 		keys = ctx.Strs(n)
 		clear(keys)
 	}
+	t.prefetchLast(rows.groups, hopeful)
 	entering := ctx.Rows(n)[:0]
 	for i, row := range hopeful {
 		if h := &t.heaps[rows.groups[row]]; t.admits(h, leads[row], keys[i], rows.positions[row]) {
 			entering = append(entering, int32(i))
-			if int64(h.count) == t.Limit {
-				memory.Prefetch(unsafe.Pointer(&t.cells[t.entries[h.start].at]))
-			}
 		}
 	}
 	if len(entering) == 0 {
@@ -110,6 +108,16 @@ func (t *top) prefetch(ctx *column.Context, groups []uint32) {
 	}
 	for i := range min(int(t.Limit), firstRoom, len(t.entries)) {
 		memory.PrefetchAt(t.entries[i:], starts)
+	}
+}
+
+// prefetchLast starts to load the entry that each of the rows may be compared with, and replace.
+func (t *top) prefetchLast(groups []uint32, rows []int32) {
+	for _, row := range rows {
+		if h := &t.heaps[groups[row]]; int64(h.count) == t.Limit {
+			last := &t.entries[h.start]
+			memory.PrefetchSpans([]uintptr{uintptr(unsafe.Pointer(&t.cells[last.at]))}, min(int(last.room), 256))
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ type dfa struct {
 	whole bool // or else a match may start and end anywhere
 
 	// Runes that no instruction tells apart share a column of the table.
-	byteColumns  [256]int32 // bytes from 0x80 up have a column that is always unknown
+	byteColumns  [256]int32
 	bounds       []rune     // where each interval of runes starts
 	boundColumns []int32
 	width        int32
@@ -38,7 +38,10 @@ const (
 
 const (
 	endColumn = iota
-	wideColumn
+	// The bytes from 0x80 up have two columns, which are unknown so that their runes get decoded. The first is for the bytes
+	// that begin only runes like U+FFFD, or none. A state that those runes keep is kept by each of their bytes too.
+	usualWideColumn
+	otherWideColumn
 	firstRuneColumn
 )
 
@@ -105,10 +108,28 @@ func (d *dfa) assignColumns() {
 	}
 	d.width = int32(firstRuneColumn + len(columns))
 	for b := range d.byteColumns {
-		if d.byteColumns[b] = wideColumn; b < utf8.RuneSelf {
+		if d.byteColumns[b] = usualWideColumn; b < utf8.RuneSelf {
 			d.byteColumns[b] = d.column(rune(b))
 		}
 	}
+	for i, end := range append(slices.Clone(d.bounds[1:]), unicode.MaxRune+1) {
+		if end > utf8.RuneSelf && d.boundColumns[i] != d.column(utf8.RuneError) {
+			for b := leadByte(max(d.bounds[i], utf8.RuneSelf)); b <= leadByte(end-1); b++ {
+				d.byteColumns[b] = otherWideColumn
+			}
+		}
+	}
+}
+
+// leadByte returns the first byte of a rune past ASCII, even of a surrogate.
+func leadByte(r rune) rune {
+	switch {
+	case r < 1<<11:
+		return 0xc0 | r>>6
+	case r < 1<<16:
+		return 0xe0 | r>>12
+	}
+	return 0xf0 | r>>18
 }
 
 func (d *dfa) column(r rune) int32 {
@@ -170,7 +191,9 @@ func (d *dfa) step(state int32, r rune) int32 {
 		return d.state(d.follow(moved, 0))
 	}
 	next := d.state(d.follow(moved, 0))
-	d.table[entry] = next
+	if d.table[entry] = next; next == state && d.column(r) == d.column(utf8.RuneError) {
+		d.table[state+usualWideColumn] = state
+	}
 	return next
 }
 

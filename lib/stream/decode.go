@@ -97,17 +97,22 @@ func (f *File) unwrap(e encoding) error {
 	if err != nil {
 		return ReadError(f.Name, damaged(e.name, err))
 	}
-	f.source, f.ahead, f.size, f.ended = decodingReader{e.name, decoded}, nil, -1, false
+	f.source, f.ahead, f.size, f.ended = decodingReader{e.name, decoded, f.size >= 0}, nil, -1, false
 	return nil
 }
 
 type decodingReader struct {
 	encoding string
 	io.Reader
+	// stored says that the source never waits. Reads are then filled, as a decoder's own pieces make too many small tasks.
+	stored bool
 }
 
 func (r decodingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
+	for more := 0; r.stored && err == nil && n < len(p); n += more {
+		more, err = r.Reader.Read(p[n:])
+	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(r.encoding, err)
 	}

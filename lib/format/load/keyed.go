@@ -228,15 +228,13 @@ func (k *keyed) parse(ctx *column.Context, w *keyedWorker, b *block, row, offset
 	complete := true
 	for i, m := range w.members {
 		if i == len(w.memos) {
-			w.memos = append(w.memos, k.memoOf(m.Key))
+			w.memos = append(w.memos, k.memoOf(w, m.Key))
 		} else if w.memos[i].key != m.Key {
-			w.memos[i] = k.memoOf(m.Key)
+			w.memos[i] = k.memoOf(w, m.Key)
 		}
 		if cell := w.memos[i].cell; cell >= 0 {
 			cells[cell] = m.Value
-		} else if k.noting {
-			w.noteKey(m.Key)
-		} else if !k.picked {
+		} else if !k.picked && !k.noting {
 			complete = false
 			ctx.Count(lateKey, b, offset, func() string { return "key " + column.Excerpt(m.Key) })
 		}
@@ -256,7 +254,10 @@ func (k *keyed) followPaths(ctx *column.Context, w *keyedWorker, cells []string)
 	}
 }
 
-func (k *keyed) memoOf(key string) keyMemo {
+func (k *keyed) memoOf(w *keyedWorker, key string) keyMemo {
+	if k.noting {
+		w.noteKey(key)
+	}
 	if cell, found := k.cells[key]; found {
 		return keyMemo{key, cell}
 	}

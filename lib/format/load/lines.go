@@ -7,6 +7,7 @@ import (
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/command"
+	"pigpipe/lib/datetime"
 	"pigpipe/lib/format/logs"
 	"pigpipe/lib/regex"
 	"pigpipe/lib/schema"
@@ -150,12 +151,13 @@ func readTimes(clock *logs.Clock) reading {
 	return func(ctx *column.Context, stamps *column.Column) *column.Column {
 		times := ctx.New(schema.DateTime, stamps.N)
 		times.MadeFrom(stamps)
+		var parsed string // the last stamp that was parsed, and then its time
+		var then datetime.Time
 		for i, stamp := range stamps.Strs {
-			// A busy log has many lines in each second.
-			if i > 0 && stamp == stamps.Strs[i-1] && !times.Vals[i-1].IsNull() {
-				times.Vals[i] = times.Vals[i-1]
+			if later, ok := logs.MillisAfter(parsed, stamp); ok {
+				times.Vals[i] = value.DateTime(datetime.Time{Millis: then.Millis + later, Zone: then.Zone})
 			} else if t, ok := clock.Read(&ctx.Arena, stamp); ok {
-				times.Vals[i] = value.DateTime(t)
+				times.Vals[i], parsed, then = value.DateTime(t), stamp, t
 			} else if times.SetNull(ctx, i); stamp != "" {
 				ctx.Bad(stamps, i, stamps.Value(i), "a time")
 			}

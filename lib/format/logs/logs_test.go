@@ -69,6 +69,29 @@ func TestClock(t *testing.T) {
 	}
 }
 
+func TestMillisAfterAgreesWithRead(t *testing.T) {
+	now, _ := datetime.ParseISO("2027-01-02T12:00:30Z")
+	clock, arena := NewClock(now.Millis), new(value.Arena)
+	for _, read := range []string{
+		"04/Mar/2024:09:00:01 -0130", "2024-03-04T09:00:31.123+01:00", "2024-03-04T09:00:59Z", "Jan  3 14:00:10",
+		"Dec 31 23:59:59.25", "2024-03-04T09:00+01:00",
+	} {
+		then, _ := clock.Read(arena, read)
+		for at := range len(read) {
+			for _, c := range "0569: x" {
+				stamp := read[:at] + string(c) + read[at+1:]
+				want, readable := clock.Read(arena, stamp)
+				if later, ok := MillisAfter(read, stamp); ok && (!readable || want.Millis != then.Millis+later || want.Zone != then.Zone) {
+					t.Errorf("%s is said to be %d ms after %s", stamp, later, read)
+				}
+			}
+		}
+	}
+	if later, _ := MillisAfter("Mar  4 09:00:41", "Mar  4 09:00:09"); later != -32000 {
+		t.Errorf("the seconds alone differ, by %d ms", later)
+	}
+}
+
 func FuzzLines(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c.line)
