@@ -24,7 +24,8 @@ var Split = command.Definition{
 	Summary: "write rows to several files, by condition or by key",
 	Usage:   "OUT COND [OUT COND]... [FILE] | --by KEY 'DIR/{}.tsv' [FILE...]",
 	Description: "A row goes to every file whose condition holds. A name that ends in .gz is compressed.\n" +
-		"The files appear when all is written, or as rows arrive if those come from a pipe.",
+		"The files appear when all is written, or as rows arrive if those come from a pipe. Ctrl-C then keeps them.\n" +
+		"A failure leaves every name as it was, and rows that had appeared in NAME move to .NAME.partial.",
 	Examples: []command.Example{
 		{Comment: "failed requests, slow ones and the rest", Command: "pigsplit -H failed.tsv 'code >= 500' slow.tsv 'ms > 400' --otherwise rest.tsv requests.tsv"},
 		{Comment: "a file for each host", Command: "pigsplit -H --by host 'hosts/{}.tsv' requests.tsv"},
@@ -50,7 +51,7 @@ type router interface {
 	route(ctx *column.Context, b *column.Batch) []portion
 }
 
-func split(call *command.Call) error {
+func split(call *command.Call) (err error) {
 	newRouter := newConditionRouter
 	if call.IsSet("by") {
 		newRouter = newKeyRouter
@@ -71,7 +72,7 @@ func split(call *command.Call) error {
 		return err
 	}
 	files := newSplitFiles(out.Header, in.Size < 0)
-	defer files.close()
+	defer func() { err = files.close(err) }()
 	for _, path := range routes.paths() {
 		if err := files.add(path, nil); err != nil {
 			return err

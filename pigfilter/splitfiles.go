@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -34,6 +33,8 @@ type splitFiles struct {
 	gathered int
 	due      *time.Timer
 	zipper   *gzip.Writer
+	flowing  bool // rows have come from a pipe
+	closed   bool
 	err      error
 }
 
@@ -46,7 +47,11 @@ type splitFile struct {
 }
 
 func newSplitFiles(header string, live bool) *splitFiles {
-	return &splitFiles{header: header, live: live, drafts: draft.NewSet(), byPath: map[string]*splitFile{}}
+	s := &splitFiles{header: header, live: live, byPath: map[string]*splitFile{}}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.drafts = draft.NewSetWithLastWords(s.stop)
+	return s
 }
 
 func (s *splitFiles) add(path string, rows []byte) error {
@@ -67,7 +72,7 @@ func (s *splitFiles) add(path string, rows []byte) error {
 		s.write()
 	}
 	if s.live && s.due == nil && len(rows) > 0 {
-		s.due = time.AfterFunc(liveDelay, func() { _ = s.publish() }) // the error sticks
+		s.due, s.flowing = time.AfterFunc(liveDelay, s.show), true
 	}
 	return s.err
 }
@@ -111,20 +116,52 @@ func (s *splitFiles) writeRows(w io.Writer, f *splitFile) error {
 	return cmp.Or(err, s.zipper.Close())
 }
 
-// publish writes what has been gathered, and lets the files be seen.
+// show writes what has been gathered, and lets the files be seen. An error sticks.
+func (s *splitFiles) show() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.due = nil; !s.closed {
+		s.writeAnd(s.drafts.Show)
+	}
+}
+
 func (s *splitFiles) publish() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.due = nil
-	if s.write(); s.err == nil {
-		s.err = s.drafts.Publish()
-	}
+	s.writeAnd(s.drafts.Publish)
 	return s.err
 }
 
-func (s *splitFiles) close() {
+// stop answers a signal. That is how live input ends, so then the rows so far are the result.
+func (s *splitFiles) stop() {
+	if !s.live {
+		return
+	}
+	s.mu.Lock() // for good, so that no file ends in half a row
+	if s.flowing {
+		s.writeAnd(s.drafts.Publish)
+	}
+}
+
+func (s *splitFiles) writeAnd(rename func() error) {
+	if s.write(); s.err == nil {
+		s.err = rename()
+	}
+}
+
+// close takes back what is not published, and adds to the run's error where the rows that were shown have gone.
+func (s *splitFiles) close(err error) error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.err = os.ErrClosed
-	s.drafts.Close()
+	s.closed = true
+	s.mu.Unlock()
+	partial := s.drafts.Close()
+	if len(partial) == 0 {
+		return err
+	}
+	others := ""
+	if len(partial) > 1 {
+		others = fmt.Sprintf(" and %d more such", len(partial)-1)
+	}
+	// The cause is not wrapped, because an earlier command's failure would then be passed over in silence.
+	return fmt.Errorf("%s; the rows so far are in %s%s", err.Error(), partial[0], others)
 }

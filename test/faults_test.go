@@ -166,6 +166,36 @@ func TestStageThatIsKilledInMidRow(t *testing.T) {
 	}
 }
 
+func TestFailureTakesBackLiveSplit(t *testing.T) {
+	s := withRows(t)
+	faults := map[string]string{
+		"echo b x":                        "is not a number",
+		"printf 'b%0300d 1\\n' 0":         "too long",
+		"yes 'b 1' | head -n 100000 || :": "too large",
+	}
+	if runtime.GOOS == "linux" {
+		faults["pigload missing 2>/dev/null"] = "earlier command"
+	}
+	for fault, cause := range faults {
+		s.output("rm -rf out; mkdir out; echo old >out/a")
+		messages, status := s.run(`{ printf 'a 1\nb 1\n'; `+waitFor("test -s out/b")+fault+"; } 2>/dev/null | "+
+			`(ulimit -f 64; pigsplit -w --strict --where '$1 > 0' --by '$0' 'out/{}')`, io.Discard)
+		if status != 1 || strings.Count(messages, "\n") != 1 || !strings.Contains(messages, cause) || !strings.Contains(messages, "out/.a.partial and 1 more") {
+			t.Errorf("%s: status %d, %q", fault, status, messages)
+		}
+		s.expect("ls -A out; cat out/a out/.a.partial", ".a.partial\n.b.partial\na\nold\na 1")
+	}
+	s.expect("{ echo a; "+waitFor("grep -qx a out/a")+"echo a; } | pigsplit --by '$0' 'out/{}'; rm out/.?.partial; ls -A out; cat out/a", "a\na\na")
+}
+
+func TestCopyThatFails(t *testing.T) {
+	s := withRows(t)
+	s.output("mkdir from; cp one from/_SUCCESS; cp rows from/part")
+	for _, command := range []string{"cp from new", "fs -cp from new", "cp rows one", "fs -getmerge from one"} {
+		s.expectFault("ulimit -f 64; pig -e '"+command+"'", "too large")
+	}
+}
+
 func TestOutputThatExists(t *testing.T) {
 	s := withRows(t)
 	s.output("mkdir full empty; cp one full; ln -s missing link")

@@ -2,7 +2,9 @@ package test
 
 import (
 	"bufio"
+	"cmp"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"strings"
@@ -53,4 +55,56 @@ func TestSignalLeavesNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+// waitFor is bash that waits until a command succeeds.
+func waitFor(command string) string {
+	return "until " + command + " 2>/dev/null; do sleep 0.01; done; "
+}
+
+// expectSignalToEnd starts a line, signals it once another has run, and checks that it ends by that signal.
+// What the other prints is its input, which does not end.
+func (s *sandbox) expectSignalToEnd(line, prepare string, signal syscall.Signal) {
+	s.Helper()
+	cmd := s.command("exec " + line)
+	stdin, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		s.Fatal("cannot start", line, err)
+	}
+	feeder := s.command(prepare)
+	feeder.Stdout = stdin
+	if err := cmp.Or(feeder.Run(), cmd.Process.Signal(signal)); err != nil {
+		s.Fatal(line, err)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != signal || s.outlived(cmd) {
+		s.Errorf("%s ended with %v", line, err)
+	}
+}
+
+func TestSignalDuringCopyLeavesNothing(t *testing.T) {
+	s := withRows(t)
+	// Opening the pipe holds the copy up, once its hidden file is there.
+	s.output("mkdir -p from old/from; cp one from/_SUCCESS; mkfifo from/part; cp rows old/from/_SUCCESS")
+	before := s.files()
+	for _, line := range []string{
+		"pig -e 'cp from/part one'", "pig -e 'copyToLocal from new'", "pig -e 'fs -cp from new'", "pig --fs cp from/part new",
+		"pig -e 'cp from old'", "pig -e 'fs -getmerge from/part new'",
+	} {
+		s.expectSignalToEnd(line, waitFor(`[[ $(find . -name '.pig-*' || :) ]]`), syscall.SIGTERM)
+		if after := s.files(); !maps.Equal(before, after) {
+			t.Errorf("%s left %v", line, after)
+		}
+	}
+}
+
+func TestSignalKeepsTheRowsOfLiveSplit(t *testing.T) {
+	s := withRows(t)
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		s.output("rm -rf out; mkdir out; echo old >out/a")
+		s.expectSignalToEnd("pigsplit --by '$0' 'out/{}'", "echo a; "+waitFor("grep -qx a out/a")+"echo b; "+waitFor(`[[ $(ls -A out | wc -l) -eq 3 ]]`), signal)
+		s.expect("ls -A out; cat out/*", "a\nb\na\nb")
+	}
+	// With no row so far there is nothing to keep.
+	s.expectSignalToEnd("pigsplit one false", "echo a; "+waitFor("ls .pig-* >&2"), syscall.SIGTERM)
+	s.expect("ls -A; cat one", "one\nout\nrows\n0\t0\tx")
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/draft"
 	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 	"pigpipe/lib/schema"
@@ -39,7 +40,7 @@ func definitions() []definition {
 	return []definition{
 		{"cat", "", 1, many, changesNone, catFolders},
 		{"cd", "", 1, 1, changesNone, requireFolder},
-		{"cp copyfromlocal copytolocal", "", 2, 2, changesLast, transfer(files.CopyTree)},
+		{"cp copyfromlocal copytolocal", "", 2, 2, changesLast, transfer(draft.CopyTree)},
 		{"ls", "", 0, many, changesNone, listShort},
 		{"mkdir", "", 1, many, changesAll, makeFolders},
 		{"mv", "", 2, 2, changesAll, transfer(moveTree)},
@@ -50,9 +51,9 @@ func definitions() []definition {
 		{"-cat", "-ignoreCrc", 1, many, changesNone, catFiles},
 		{"-chmod -chown -chgrp", "-R", 2, many, changesNone, changeAccess},
 		{"-count", "", 1, many, changesNone, count},
-		{"-cp -put -copyFromLocal", "-f -p -d -l", 2, many, changesLast, transfer(files.CopyTree)},
+		{"-cp -put -copyFromLocal", "-f -p -d -l", 2, many, changesLast, transfer(draft.CopyTree)},
 		{"-du -dus", "-s", 0, many, changesNone, diskUsage},
-		{"-get -copyToLocal", "-f -p -crc -ignoreCrc", 1, many, changesLast, transfer(files.CopyTree)},
+		{"-get -copyToLocal", "-f -p -crc -ignoreCrc", 1, many, changesLast, transfer(draft.CopyTree)},
 		{"-getmerge", "-nl -skip-empty-file", 2, many, changesLast, merge},
 		{"-head -tail", "", 1, 1, changesNone, catKilobyte},
 		{"-ls -lsr", "-R -d -C -h", 0, many, changesNone, listLong},

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"pigpipe/lib/draft"
 	"pigpipe/lib/files"
 )
 
@@ -34,7 +35,7 @@ func touch(c *Command) error {
 		info, err := files.Stat(path)
 		switch {
 		case err != nil:
-			err = files.WriteFile(path, nil)
+			err = draft.WriteFile(path, nil)
 		case c.name == "-touchz" && info.Size() > 0:
 			err = fmt.Errorf("%s is not an empty file", path)
 		default:
@@ -97,7 +98,7 @@ func transfer(carry func(from, to string) error) func(*Command) error {
 		if err != nil {
 			return err
 		}
-		into := isFolder(c.destination())
+		into := files.IsFolder(c.destination())
 		if len(sources) > 1 && !into {
 			return fmt.Errorf("%s is not a folder", c.destination())
 		}
@@ -128,11 +129,6 @@ func (c *Command) prepareTarget(from, to string) error {
 	return err
 }
 
-func isFolder(path string) bool {
-	info, err := files.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // holds reports whether inner is outer, or is or would be somewhere below it.
 func holds(outer, inner string) bool {
 	if files.IsRemote(outer) || files.IsRemote(inner) {
@@ -157,7 +153,7 @@ func moveTree(from, to string) error {
 	if !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
-	if err := files.CopyTree(from, to); err != nil {
+	if err := draft.CopyTree(from, to); err != nil {
 		return err
 	}
 	return files.RemoveAll(from)
@@ -177,7 +173,7 @@ func merge(c *Command) error {
 	if err := files.MkdirAll(files.Dir(c.destination()), 0o777); err != nil {
 		return err
 	}
-	return files.Replace(c.destination(), 0o666, func(w io.Writer) error {
+	return draft.Replace(c.destination(), func(w io.Writer) error {
 		return visitPaths(parts, func(path string, _ fs.FileInfo) error {
 			err := files.CopyTo(w, path)
 			if err == nil && c.has("-nl") {

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"pigpipe/lib/draft"
 	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 )
@@ -63,9 +64,9 @@ func printDraft(c call) error {
 
 // commit can't replace a rival's output either, since no file system renames onto a folder that holds anything.
 func commit(c call) error {
-	draft, path := c.Args().First(), c.Args().Get(1)
-	rows, old := files.Join(draft, "rows"), files.Join(draft, "old")
-	if err := cmp.Or(files.WriteFile(files.Join(rows, "_SUCCESS"), nil), files.MkdirAll(files.Dir(path), 0o777)); err != nil {
+	hidden, path := c.Args().First(), c.Args().Get(1)
+	rows, old := files.Join(hidden, "rows"), files.Join(hidden, "old")
+	if err := cmp.Or(draft.WriteFile(files.Join(rows, "_SUCCESS"), nil), files.MkdirAll(files.Dir(path), 0o777)); err != nil {
 		return err
 	}
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pigpipe/lib/command"
+	"pigpipe/lib/draft"
 	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 )
@@ -51,7 +52,7 @@ func (s *submission) pack(local string, j *job) (string, error) {
 		return func(path string) error { return os.WriteFile(path, data, 0o666) }
 	}
 	written := func(write func(io.Writer) error) func(string) error {
-		return func(path string) error { return files.Replace(path, 0o666, write) }
+		return func(path string) error { return draft.Replace(path, write) }
 	}
 	add(text(spec), parcelJob)
 	add(text(s.tasks), parcelTasks)
@@ -60,7 +61,7 @@ func (s *submission) pack(local string, j *job) (string, error) {
 		add(func(path string) error { return os.Symlink(filepath.Join(filepath.Dir(self), name), path) }, parcelBin, name)
 	}
 	for i, name := range names {
-		add(func(path string) error { return files.CopyTree(sources[i], path) }, parcelAttached, name)
+		add(func(path string) error { return draft.CopyTree(sources[i], path) }, parcelAttached, name)
 	}
 	for _, relation := range s.StringSlice("relation") {
 		add(written(func(w io.Writer) error { return joinRelation(w, relation) }), parcelRelations, filepath.Base(relation))
@@ -72,7 +73,7 @@ func (s *submission) pack(local string, j *job) (string, error) {
 		return "", err
 	}
 	archive := filepath.Join(local, "pigpipe"+strings.TrimPrefix(files.HiddenName(), ".pig")+".tar")
-	return archive, files.Replace(archive, 0o666, func(w io.Writer) error { return writeArchive(w, folder) })
+	return archive, draft.Replace(archive, func(w io.Writer) error { return writeArchive(w, folder) })
 }
 
 // writeSettings writes what the HDFS client needs of the settings here, since a node's own may differ.

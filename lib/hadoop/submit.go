@@ -16,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pigpipe/lib/command"
+	"pigpipe/lib/draft"
 	"pigpipe/lib/files"
 	"pigpipe/lib/shuffle"
 )
@@ -174,7 +175,7 @@ func (s *submission) run(name string, j *job, splits []split, output string) err
 		}
 	}
 	input := files.Join(s.folder, name+"-splits")
-	if err := cmp.Or(files.MkdirAll(j.Messages, 0o777), files.WriteFile(input, list.Bytes())); err != nil {
+	if err := cmp.Or(files.MkdirAll(j.Messages, 0o777), draft.WriteFile(input, list.Bytes())); err != nil {
 		return err
 	}
 	local, err := os.MkdirTemp(s.localFolder(), "job-")

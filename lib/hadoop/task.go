@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"pigpipe/lib/command"
+	"pigpipe/lib/draft"
 	"pigpipe/lib/files"
 	"pigpipe/lib/location"
 	"pigpipe/lib/process"
@@ -57,7 +58,7 @@ func runTask(c call) error {
 	if _, stageFailed := errors.AsType[*exec.ExitError](err); stageFailed && len(t.said.text) > 0 {
 		said = t.inSplit(string(t.said.text))
 	}
-	return errors.Join(err, files.WriteFile(message, fmt.Appendf(nil, "task %s failed:\n%s", os.Getenv("mapreduce_task_id"), said)))
+	return errors.Join(err, draft.WriteFile(message, fmt.Appendf(nil, "task %s failed:\n%s", os.Getenv("mapreduce_task_id"), said)))
 }
 
 func (t *task) readJob() error {
@@ -122,7 +123,7 @@ func (t *task) run() (err error) {
 	}
 	// Hadoop gives what is in this folder to the job only if the attempt is the one that counts.
 	if written, _ := os.ReadDir(t.local("out")); len(written) > 0 {
-		if err := files.CopyTree(t.local("out"), location.Local(os.Getenv("mapreduce_task_output_dir"))); err != nil {
+		if err := draft.CopyTree(t.local("out"), location.Local(os.Getenv("mapreduce_task_output_dir"))); err != nil {
 			return err
 		}
 	}
@@ -232,7 +233,7 @@ func (t *task) reportWarnings() error {
 	if err = cmp.Or(err, unread); err != nil {
 		return err
 	}
-	return files.Replace(files.Join(t.Messages, warningsPrefix+t.part()), 0o666, func(w io.Writer) (err error) {
+	return draft.Replace(files.Join(t.Messages, warningsPrefix+t.part()), func(w io.Writer) (err error) {
 		for _, warning := range warnings {
 			fmt.Fprintf(os.Stderr, "reporter:counter:pigpipe,%s,%d\n", strings.ReplaceAll(warning.Many, ",", ""), warning.Count)
 			warning.First = t.inSplit(warning.First)
