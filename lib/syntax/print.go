@@ -9,32 +9,16 @@ import (
 
 // String spells an expression, a step, an item, a nested statement or operator,
 // Dimensions or a FuncSpec, so that the dialect that it was read in reads it back.
-func String(node Node) string {
-	var p printer
-	p.print(node)
-	return p.String()
-}
+func String(node Node) string { return spell(node) }
 
 // Exprs spells a list of keys.
-func Exprs(keys []Expr) string {
-	var p printer
-	printList(&p, keys, ", ")
-	return p.String()
-}
+func Exprs(keys []Expr) string { return spell(keys) }
 
 // SortKeys spells the keys of an ORDER.
-func SortKeys(keys []SortKey) string {
-	var p printer
-	p.print(keys)
-	return p.String()
-}
+func SortKeys(keys []SortKey) string { return spell(keys) }
 
 // Steps spells a chain of steps for ParseSteps.
-func Steps(steps []Step) string {
-	var p printer
-	printList(&p, steps, "; ")
-	return p.String()
-}
+func Steps(steps []Step) string { return spell(steps) }
 
 // Items spells the body of a FOREACH for ParseGenerate.
 func Items(g *Generate) string {
@@ -93,6 +77,12 @@ type atLeast struct {
 
 type printer struct{ strings.Builder }
 
+func spell(part any) string {
+	var p printer
+	p.print(part)
+	return p.String()
+}
+
 func printList[T any](p *printer, items []T, separator string) {
 	for i, item := range items {
 		if i > 0 {
@@ -120,6 +110,8 @@ func (p *printer) print(parts ...any) {
 			printList(p, part, ", ")
 		case []SortKey:
 			printList(p, part, ", ")
+		case []Step:
+			printList(p, part, "; ")
 		case SortKey:
 			p.print(part.X)
 			if part.Desc {
