@@ -30,6 +30,9 @@ func TestDocs(t *testing.T) {
 	for _, page := range append(pages, atRoot...) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
+			if filepath.Base(page) == "python.md" {
+				needPython(t)
+			}
 			text, err := os.ReadFile(page)
 			if err != nil {
 				t.Fatal(err)

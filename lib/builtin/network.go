@@ -8,7 +8,7 @@ import (
 )
 
 func networkFuncs() []Func {
-	const example = `("https://ann@example.org:8443/a/b.html?q=pig+latin&page=2#top"`
+	const example = `("https://guest@example.org:8443/a/b.html?q=pig+latin&page=2#top"`
 	urlPart := func(name, help, result string, part func(string) string) Func {
 		return Func{
 			Name: name, Params: "url", Help: help + " Null if there is none.", Example: name + example + ")", Result: result,

@@ -116,7 +116,7 @@ func TestSpanAgreesWithOneRuneAtATime(t *testing.T) {
 }
 
 func FuzzCompileAndMatch(f *testing.F) {
-	f.Add(`(?i)(\w+)@[a-z&&[^x]]{2,}\Q.\E(?<t>\p{L}+)$`, "ann@mail.org")
+	f.Add(`(?i)(\w+)@[a-z&&[^x]]{2,}\Q.\E(?<t>\p{L}+)$`, "info@example.org")
 	f.Add(`(?x) (a|b)*+ (?<=b) \1 # note`, "ab\xffb")
 	f.Fuzz(func(t *testing.T, pattern, s string) {
 		re, err := Compile(pattern)
