@@ -90,6 +90,21 @@ func TestKeysAtTheEndOfAPage(t *testing.T) {
 	}
 }
 
+func TestGuessAgreesWithItsPortableTwin(t *testing.T) {
+	for _, different := range []int{1, 500, 100000} {
+		var table Table
+		table.Insert(randomKeys(1, different, different), make([]uint32, different))
+		for keys := range slices.Chunk(randomKeys(2, 20000, 2*different), chunkKeys) {
+			probes, got, want := prepare(keys, make([]probe, len(keys))), make([]uint32, len(keys)), make([]uint32, len(keys))
+			table.guess(probes, got)
+			if table.guessPortable(probes, want); !slices.Equal(got, want) {
+				t.Fatalf("among %d keys, the places are %v, want %v", different, got, want)
+			}
+		}
+		table.Free()
+	}
+}
+
 func TestIndexFindsEveryRowInOrder(t *testing.T) {
 	for _, workers := range []int{1, 2, 5} {
 		index := NewIndex(workers, 0)

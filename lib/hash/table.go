@@ -128,8 +128,8 @@ func (t *Table) find(keys []string, probes []probe, places []uint32) {
 	}
 }
 
-// guess sets for each probe the place of the first record with its hash, or 0, and starts to load those records.
-func (t *Table) guess(probes []probe, places []uint32) {
+// guessPortable sets for each probe the place of the first record with its hash, or 0, and starts to load those records.
+func (t *Table) guessPortable(probes []probe, places []uint32) {
 	places = places[:len(probes)]
 	large := len(t.slots) > cachedSlots
 	if large {
