@@ -36,6 +36,7 @@ var Stream = command.Definition{
 		&cli.StringFlag{Name: "output", Usage: "read from the command as `SERIALIZER` says"},
 		&cli.StringFlag{Name: "input-file", Usage: "the command reads the file `NAME`, not standard input"},
 		&cli.StringFlag{Name: "output-file", Usage: "the command writes the file `NAME`, not standard output"},
+		command.Repeated("env", "give the command the variable `NAME=VALUE`"),
 		command.Repeated("ship", "let the command find the file `PATH` by its bare name"),
 		command.Repeated("cache", "with `PATH#NAME`, let the command find PATH as NAME"),
 	},
@@ -85,6 +86,9 @@ func runStream(call *command.Call) (err error) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	s.child = exec.Command("bash", "-c", s.text)
 	s.child.Stderr = os.Stderr
+	if call.IsSet("env") {
+		s.child.Env = append(os.Environ(), call.StringSlice("env")...)
+	}
 	folder, err := prepareFolder(call, s.child)
 	defer folder.remove()
 	if err != nil {

@@ -4,6 +4,7 @@ complete -c pigstream -l input -r -d 'write to the command as SERIALIZER says, s
 complete -c pigstream -l output -r -d 'read from the command as SERIALIZER says'
 complete -c pigstream -l input-file -r -d 'the command reads the file NAME, not standard input'
 complete -c pigstream -l output-file -r -d 'the command writes the file NAME, not standard output'
+complete -c pigstream -l env -r -d 'give the command the variable NAME=VALUE'
 complete -c pigstream -l ship -r -d 'let the command find the file PATH by its bare name'
 complete -c pigstream -l cache -r -d 'with PATH#NAME, let the command find PATH as NAME'
 complete -c pigstream -s s -l schema -r -d 'name and type the input\'s fields: SCHEMA is like \'a, b:int\''

@@ -111,6 +111,7 @@ func (r *Relation) addStream(c *Command) {
 	c.code("as", r.Schema.Declare(", "))
 	addStreamEnd(c, "input", r.stream.Input)
 	addStreamEnd(c, "output", r.stream.Output)
+	c.option("env", r.environment...)
 	c.option("ship", r.stream.Ship...)
 	c.option("cache", r.stream.Cache...)
 	c.Operands = append(c.Operands, Word{Text: r.stream.Command})

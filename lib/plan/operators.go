@@ -126,5 +126,10 @@ func (s *Session) stream(r *Relation, n *syntax.Stream) error {
 		}
 	}
 	r.stream = &command
+	for name := range strings.SplitSeq(s.options.Properties["pig.streaming.environment"], ",") {
+		if setting, set := s.options.Properties[name]; set {
+			r.environment = append(r.environment, name+"="+setting)
+		}
+	}
 	return s.connect(r, n.Input)
 }

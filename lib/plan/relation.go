@@ -69,6 +69,8 @@ type Relation struct {
 	left, right, dense, onSchema bool
 	hint, message                string
 	stream                       *syntax.StreamCommand
+	// environment has NAME=VALUE for each property that a STREAM's command is to see.
+	environment []string
 }
 
 // Operator returns the keyword of the relation's operator.

@@ -77,15 +77,26 @@ func (o *Output) needsSchema() bool {
 	return o.storer.NeedsSchema()
 }
 
-// storageSpec returns what a USING clause means: it may be missing, or name a DEFINE. Then Pig ignores its arguments.
+// storageSpec returns what a USING clause means: it may name a DEFINE, and then Pig ignores its arguments.
 func (s *Session) storageSpec(using *syntax.FuncSpec) syntax.FuncSpec {
-	if using == nil {
-		return syntax.FuncSpec{Name: string(format.PigStorage)}
-	}
 	spec := *using
 	if d := s.defined[spec.Name]; d != nil && d.Func != nil {
 		spec.Name, spec.Args = d.Func.Name, d.Func.Args
 	}
+	return spec
+}
+
+// usingOr is storageSpec for a clause that may be missing. Then a property may name the class.
+func (s *Session) usingOr(property string, using *syntax.FuncSpec, pos syntax.Pos) syntax.FuncSpec {
+	if using != nil {
+		return s.storageSpec(using)
+	}
+	text := cmp.Or(s.options.Properties[property], string(format.PigStorage))
+	spec, err := syntax.ParseFuncSpec(text, syntax.Script)
+	if err != nil {
+		spec.Name = text // which is then refused, as no class has that name
+	}
+	spec.Pos = pos
 	return spec
 }
 
@@ -103,7 +114,7 @@ func (s *Session) load(r *Relation, n *syntax.Load) error {
 	if err := checkPath(n.Path, n.Pos); err != nil {
 		return err
 	}
-	l := &Load{Location: location.Under(s.Dir, n.Path), Using: s.storageSpec(n.Using), number: r.number}
+	l := &Load{Location: location.Under(s.Dir, n.Path), Using: s.usingOr("pig.default.load.func", n.Using, n.Pos), number: r.number}
 	if l.IsStdin() && s.options.Cluster {
 		return syntax.Errorf(n.Pos, "a cluster can't read standard input: put the data in a file, or use -x local")
 	}
@@ -157,7 +168,7 @@ func (s *Session) store(n *syntax.Store, from Statement) error {
 	if err := cmp.Or(r.fault, checkPath(n.Path, n.Pos)); err != nil {
 		return err
 	}
-	out := &Output{Statement: from, Relation: r, Path: n.Path, Using: s.storageSpec(n.Using)}
+	out := &Output{Statement: from, Relation: r, Path: n.Path, Using: s.usingOr("pig.default.store.func", n.Using, n.Pos)}
 	if out.storer, err = format.Storer(out.Using.Name, out.Using.Args); err == nil {
 		err = errors.Join(out.storer.Configure(s.options.Properties), out.storer.Check(r.Schema))
 	}

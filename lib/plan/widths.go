@@ -8,8 +8,9 @@ import (
 )
 
 // In Apache Pig an AS with no types only names the fields of a STREAM, or of a FLATTEN that has no schema.
-// Each row keeps its own width, which shows when it is written whole. Our rows have their schema's width,
-// so such an output is made from twins of its relations that have no schema.
+// Each row keeps its own width, which shows when it is written whole. Nor is one branch of ?: fitted to the
+// other. Our rows have their schema's width and types, so such an output is made from twins of its relations
+// that have no schema.
 
 // keepWidths gives each output of plain text the twin of its relation, if there is one.
 func (o *optimiser) keepWidths(outputs []*Output) {
@@ -73,48 +74,57 @@ func allUntyped(fields schema.Schema) bool {
 func (o *optimiser) openEnded(r *Relation) *syntax.Generate {
 	g := r.step.(*syntax.Generate)
 	others, last := g.Items[:len(g.Items)-1], g.Items[len(g.Items)-1]
-	if !last.Flatten {
+	open := &syntax.Item{Pos: last.Pos, Flatten: last.Flatten}
+	switch {
+	case !allUntyped(last.As):
+	case last.Flatten:
+		open.X = o.withoutSchema(r, last)
+	case syntax.IsWildcard(last.X) && !o.fieldsOf(r, last.X).Known():
+		open.X = last.X
+	}
+	if open.X == nil || slices.ContainsFunc(others, func(item *syntax.Item) bool { return !o.onlyRenames(r, item) }) {
 		return nil
 	}
-	x := o.withoutWidth(r, last)
-	if x == nil || slices.ContainsFunc(others, func(item *syntax.Item) bool { return !o.onlyRenames(r, item) }) {
-		return nil
-	}
-	return &syntax.Generate{Pos: g.Pos, Block: g.Block, Items: append(slices.Clip(others), &syntax.Item{Pos: last.Pos, X: x, Flatten: true})}
+	return &syntax.Generate{Pos: g.Pos, Block: g.Block, Items: append(slices.Clip(others), open)}
 }
 
-// withoutWidth returns a tuple or bag of no schema that flattens to what Pig makes of the item, or nil if that has one width.
-func (o *optimiser) withoutWidth(r *Relation, item *syntax.Item) syntax.Expr {
-	whole := o.itemFields(r, &syntax.Item{Pos: item.Pos, X: item.X})
+func (o *optimiser) fieldsOf(r *Relation, x syntax.Expr) schema.Schema {
+	return o.itemFields(r, &syntax.Item{Pos: x.Position(), X: x})
+}
+
+// withoutSchema returns a tuple or bag of no schema that flattens to what Pig makes of the item,
+// or nil if the item's schema is true of all its values.
+func (o *optimiser) withoutSchema(r *Relation, item *syntax.Item) syntax.Expr {
+	x, whole := item.X, o.fieldsOf(r, item.X)
 	if len(whole) != 1 || whole[0].Kind != schema.Tuple && whole[0].Kind != schema.Bag {
 		return nil
 	}
-	kind := whole[0].Kind
-	switch named := item.As.Known(); {
-	case !named && startsWithNull(item.X):
-		// Pig takes its width from the first branch, so a null stays one field.
-		return &syntax.Cast{Pos: item.Pos, Type: schema.Of(kind), X: item.X}
-	case !named || !allUntyped(item.As) || whole[0].Fields.Known():
-		return nil
-	case len(item.As) == 1:
-		return item.X
+	kind, width := whole[0].Kind, len(o.itemFields(r, item))
+	if whole[0].Fields.Known() {
+		choice, ok := x.(*syntax.Conditional)
+		if !ok || !isNull(choice.Then) && (isNull(choice.Else) || sameTypes(o.fieldsOf(r, choice.Then), o.fieldsOf(r, choice.Else))) {
+			return nil
+		}
+		// Pig takes the schema of the first branch for that of both, so after a null there, a null is one field.
+		if x = (&syntax.Cast{Pos: item.Pos, Type: schema.Of(kind), X: x}); isNull(choice.Then) {
+			width = 1
+		}
 	}
-	// A null flattens to as many nulls as AS has names.
+	if width == 1 {
+		return x
+	}
+	// A null flattens to a null for each field.
 	null := &syntax.Literal{Pos: item.Pos, Kind: schema.Null, Text: "null"}
-	nulls := &syntax.Construct{Pos: item.Pos, Kind: schema.Tuple, Constant: true, Items: slices.Repeat([]syntax.Expr{null}, len(item.As))}
+	nulls := &syntax.Construct{Pos: item.Pos, Kind: schema.Tuple, Constant: true, Items: slices.Repeat([]syntax.Expr{null}, width)}
 	if kind == schema.Bag {
 		nulls = &syntax.Construct{Pos: item.Pos, Kind: kind, Constant: true, Items: []syntax.Expr{nulls}}
 	}
-	return &syntax.Call{Pos: item.Pos, Name: "COALESCE", Args: []syntax.Expr{item.X, nulls}}
+	return &syntax.Call{Pos: item.Pos, Name: "COALESCE", Args: []syntax.Expr{x, nulls}}
 }
 
-func startsWithNull(x syntax.Expr) bool {
-	choice, ok := x.(*syntax.Conditional)
-	if !ok {
-		return false
-	}
-	first, ok := choice.Then.(*syntax.Literal)
-	return ok && first.Kind == schema.Null
+func isNull(x syntax.Expr) bool {
+	literal, ok := x.(*syntax.Literal)
+	return ok && literal.Kind == schema.Null
 }
 
 // onlyRenames reports whether an item of the FOREACH r has a schema of its own, and the same types with its AS.
