@@ -117,6 +117,27 @@ func TestStressSpilling(t *testing.T) {
 	}
 }
 
+func TestStressNestedCross(t *testing.T) {
+	m := newMeter(t)
+	m.output("seq 5000 >numbers; seq -f %.0f 30000 >more")
+	const cross = "-g '{ c = CROSS left, right; "
+	for ending, rows := range map[string]int{
+		"GENERATE FLATTEN(c); }'": 25_000_000, "f = FILTER c BY $0 < $1; GENERATE COUNT(f), SUM(f.$0); }'": 1,
+		"f = FILTER c BY $0 == $1; o = ORDER f BY $0; GENERATE FLATTEN(o); }'": 5000,
+	} {
+		var got answer
+		peak := m.measure(t, "pigcogroup --memory 16M -s n --by 1 numbers numbers "+cross+ending, &got)
+		if within(t, ending, peak, 68*mebibyte); got.rows != rows {
+			t.Errorf("%s gave %d rows", ending, got.rows)
+		}
+	}
+	// Each group's bag fits, and all of them together would not.
+	m.expect(capMemory+"pigcogroup --threads 2 -s n --by 'n % 100' more more "+cross+"o = ORDER c BY $1; l = LIMIT o 1; GENERATE l; }' | wc -l", "100")
+	for _, ending := range []string{"GENERATE c; }'", "d = DISTINCT c; GENERATE COUNT(d); }'"} {
+		m.expectFault(capMemory+"pigcogroup --threads 2 -s n --by 1 more more "+cross+ending, "256 MiB")
+	}
+}
+
 // slowReader lets a command run as far ahead as it will, twice.
 type slowReader struct{ writes int }
 

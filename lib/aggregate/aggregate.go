@@ -4,6 +4,7 @@
 package aggregate
 
 import (
+	"iter"
 	"unsafe"
 
 	"pigpipe/lib/column"
@@ -76,17 +77,36 @@ type Holder interface {
 
 // OverBags returns the aggregate of each of n bags. Row i of arg is an item of bag groups[i], and those ascend.
 func (s *Spec) OverBags(ctx *column.Context, groups []uint32, n int, arg *column.Column) *column.Column {
-	accumulator := column.Local(ctx, s, s.New)
-	defer accumulator.Reset()
-	accumulator.Grow(n)
 	rows := Rows{Groups: groups, Arg: arg}
 	if s.Distinct {
 		rows = s.withoutRepeats(ctx, rows)
 	}
-	if s.Positional {
-		rows.Positions = Positions(ctx, 0, len(groups))
+	return s.OverPieces(ctx, n, func(yield func(Rows) bool) { yield(rows) })
+}
+
+// StaysSmall reports whether a bag's state is of one size, however many items it has.
+func (s *Spec) StaysSmall() bool {
+	accumulator := s.New()
+	defer accumulator.Free()
+	_, holds := accumulator.(Holder)
+	return !holds && !s.Distinct
+}
+
+// OverPieces is OverBags for items that come some at a time. It drops no repeats.
+func (s *Spec) OverPieces(ctx *column.Context, n int, pieces iter.Seq[Rows]) *column.Column {
+	accumulator := column.Local(ctx, s, s.New)
+	defer accumulator.Reset()
+	accumulator.Grow(n)
+	var position uint64
+	for rows := range pieces {
+		if s.Positional {
+			rows.Positions = Positions(ctx, position, len(rows.Groups))
+			position += uint64(len(rows.Groups))
+		}
+		if accumulator.Add(ctx, rows); ctx.Err() != nil {
+			break
+		}
 	}
-	accumulator.Add(ctx, rows)
 	results := accumulator.Results(ctx, 0, n)
 	for i, text := range results.Strs {
 		results.Strs[i] = ctx.Clone(text)

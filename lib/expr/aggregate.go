@@ -131,15 +131,32 @@ func (s *scope) reduce(x *syntax.Call, f *aggregate.Func, bag *relation) *term {
 		return bag.draft.aggregate(bag, spec, arg, needs)
 	}
 	bag.demand(needs)
+	if bag.pieces != nil && spec.StaysSmall() {
+		s.crosses.streamers++
+		return computed(spec.Result, func(ctx *column.Context, rows *frame) *column.Column {
+			return spec.OverPieces(ctx, rows.N, func(yield func(aggregate.Rows) bool) {
+				for b, owners := range bag.pieces(ctx, rows) {
+					if !yield(aggregateRows(ctx, arg, b, owners)) {
+						return
+					}
+				}
+			})
+		})
+	}
 	return computed(spec.Result, func(ctx *column.Context, rows *frame) *column.Column {
 		in := bag.items(ctx, rows)
-		var values *column.Column
-		if arg != nil {
-			values = arg.Eval(ctx, in.Batch)
-		}
-		groups := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(in.owners))), len(in.owners))
-		return withNulls(ctx, spec.Result.Kind, spec.OverBags(ctx, groups, rows.N, values), in.nulls)
+		all := aggregateRows(ctx, arg, in.Batch, in.owners)
+		return withNulls(ctx, spec.Result.Kind, spec.OverBags(ctx, all.Groups, rows.N, all.Arg), in.nulls)
 	})
+}
+
+// aggregateRows returns what an accumulator takes from items. Arg is nil if it only counts them.
+func aggregateRows(ctx *column.Context, arg *Expr, items *column.Batch, owners []int32) aggregate.Rows {
+	rows := aggregate.Rows{Groups: unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(owners))), len(owners))}
+	if arg != nil {
+		rows.Arg = arg.Eval(ctx, items)
+	}
+	return rows
 }
 
 // aggregateArgument returns what the aggregate takes from each item, and the bag of those items.

@@ -24,6 +24,14 @@ func (g *generator) run(ctx *column.Context, f *frame, most int) iter.Seq2[*colu
 			yield(g.assemble(ctx, f, nil, nil), nil)
 			return
 		}
+		if g.streamed != nil {
+			for b, owners := range g.streamed.pieces(ctx, f) {
+				if !yield(g.assemble(ctx, f, owners, []*column.Batch{b}), owners) {
+					break
+				}
+			}
+			return
+		}
 		var bags []items
 		for _, p := range g.parts {
 			if p.bag != nil {

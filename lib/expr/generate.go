@@ -14,6 +14,8 @@ type generator struct {
 	scope  *scope
 	schema schema.Schema
 	parts  []*part
+	// streamed is the bag that is flattened, if that is the only one and comes in pieces.
+	streamed *relation
 	// nested has the schemas of the block's bags.
 	nested map[string]schema.Schema
 }
@@ -83,6 +85,10 @@ func (s *scope) generate(x *syntax.Generate) *generator {
 		}
 	}
 	s.settleNames(g.schema, origins)
+	if bags := slices.DeleteFunc(parts, func(p *part) bool { return p.bag == nil }); len(bags) == 1 && bags[0].bag.pieces != nil {
+		g.streamed = bags[0].bag
+		s.crosses.streamers++
+	}
 	return g
 }
 

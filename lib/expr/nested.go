@@ -139,10 +139,16 @@ func (s *scope) afterStep(r *relation, st step, fields schema.Schema, volatile b
 		drafted.source = r
 		return drafted
 	}
+	demand := func(wanted fieldSet) { r.demand(needs(wanted)) }
+	if r.pieces != nil {
+		stepped := s.stepOverPieces(r, st, fields)
+		stepped.source, stepped.demand = r, demand
+		return stepped
+	}
 	return &relation{
 		schema: fields,
 		source: r,
-		demand: func(wanted fieldSet) { r.demand(needs(wanted)) },
+		demand: demand,
 		items: func(ctx *column.Context, f *frame) items {
 			in := r.items(ctx, f)
 			out := items{Batch: column.FromColumns(0), owners: ctx.Rows(0), nulls: in.nulls, boxed: in.boxed && keepsItems}
@@ -258,30 +264,4 @@ func (s *scope) nestedLimit(r *relation, count syntax.Expr) *relation {
 		}
 		return kept
 	})
-}
-
-// nestedCross pairs the items of bags as flattening them all does.
-func (s *scope) nestedCross(op *syntax.NestedCross) *term {
-	g := &generator{scope: s}
-	tupleName := ""
-	for _, input := range op.Inputs {
-		t := s.nestedInput(input, true)
-		p := s.bagPart(t.bag)
-		p.fields, tupleName = p.fields.Qualified(t.Name), cmp.Or(tupleName, t.TupleName)
-		g.parts = append(g.parts, p)
-	}
-	fields := schemaOf(g.parts)
-	g.schema = fields
-	crossed := &relation{
-		schema: fields,
-		demand: func(fieldSet) {},
-		items: func(ctx *column.Context, f *frame) items {
-			out := items{Batch: column.FromTuples(nil, fields, s.untyped), owners: ctx.Rows(0)}
-			for b, from := range g.run(ctx, f, math.MaxInt32) {
-				out.Batch, out.owners = b, from
-			}
-			return out
-		},
-	}
-	return crossed.term(tupleName)
 }

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"iter"
+
 	"pigpipe/lib/column"
 	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
@@ -18,6 +20,8 @@ type relation struct {
 	// demand must be told, while checking, which fields each reader of the items uses.
 	demand func(fields fieldSet)
 
+	// pieces is set if there may be too many items to hold, as after a nested CROSS.
+	pieces piecesFunc
 	// draft is set if the items can be gathered while the rows are being grouped.
 	draft *draft
 	// source is set if each item comes from one of source's, regardless of the others.
@@ -25,6 +29,9 @@ type relation struct {
 	// only is set if each item is that one expression over an item of source.
 	only *Expr
 }
+
+// piecesFunc yields a relation's items some at a time, with their owners. Each batch is freed before the next.
+type piecesFunc = func(ctx *column.Context, f *frame) iter.Seq2[*column.Batch, []int32]
 
 // items are the tuples of the bags in a frame's rows.
 type items struct {
@@ -135,6 +142,9 @@ func (s *scope) shareBag(t *term, volatile bool) *term {
 			}
 			return r.items(ctx, f)
 		},
+	}
+	if !volatile {
+		shared.pieces = r.pieces // each reader makes them again
 	}
 	return shared.term(t.TupleName).named(t.Name)
 }

@@ -28,6 +28,8 @@ type scope struct {
 	// shared are the terms that are computed once however often they are used. Those at eager are volatile.
 	shared []*term
 	eager  []int
+
+	crosses crosses
 }
 
 // alias is a name that a nested block defines.

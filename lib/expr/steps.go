@@ -95,6 +95,9 @@ func runSteps(ctx *column.Context, steps []step, b *column.Batch, from []int32, 
 	if len(steps) == 0 {
 		return emit(b, from)
 	}
+	if b.N > 1 && steps[0].input().crosses.held() {
+		return runRowByRow(ctx, steps, b, from, trace, emit)
+	}
 	for out, made := range steps[0].run(ctx, steps[0].input().frame(ctx, b, nil, nil), pieceRows) {
 		var rows []int32
 		if trace {
@@ -107,6 +110,19 @@ func runSteps(ctx *column.Context, steps []step, b *column.Batch, from []int32, 
 	return ctx.Err()
 }
 
+// runRowByRow is runSteps for a first step that may make so much of a row that it has room for only one.
+func runRowByRow(ctx *column.Context, steps []step, b *column.Batch, from []int32, trace bool, emit func(*column.Batch, []int32) error) error {
+	mark := ctx.Mark()
+	for row := range b.N {
+		only := ctx.AllRows(row + 1)[row:]
+		if err := runSteps(ctx, steps, b.Select(ctx, only), column.Compose(ctx, from, only), trace, emit); err != nil {
+			return err
+		}
+		ctx.Release(mark)
+	}
+	return nil
+}
+
 func isGenerator(st step) bool {
 	_, ok := st.(*generator)
 	return ok
@@ -116,7 +132,9 @@ func isGenerator(st step) bool {
 func (s *Steps) KeepsRows() bool { return !slices.ContainsFunc(s.steps, isGenerator) }
 
 // OneBatch reports whether Run calls emit at most once, with a batch that lasts as long as its input.
-func (s *Steps) OneBatch() bool { return !slices.ContainsFunc(s.steps, flattens) }
+func (s *Steps) OneBatch() bool {
+	return !slices.ContainsFunc(s.steps, func(st step) bool { return flattens(st) || st.input().crosses.held() })
+}
 
 // Volatile reports whether the steps may give other results when they are run again.
 func (s *Steps) Volatile() bool { return s.checker.volatiles > 0 }
