@@ -10,11 +10,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pigpipe/test/trial"
+	"pigpipe/test/model"
 )
 
 func TestMain(m *testing.M) {
-	trial.Main(m, &Filter, &Foreach, &Limit, &Sample, &Union, &Split, &Stream)
+	model.Main(m, &Filter, &Foreach, &Limit, &Sample, &Union, &Split, &Stream)
 }
 
 // row is a line of the input. Its number may be null, and its words none.
@@ -54,16 +54,16 @@ var conditions = []struct {
 
 // input is random rows, of which a random --where lets some through.
 type input struct {
-	*trial.Trial
+	*model.Trial
 	where string
 	rows  []row
 }
 
 func check(t *testing.T, property func(input)) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		where := conditions[t.Random.IntN(2)*t.Random.IntN(len(conditions))]
 		c := input{Trial: t, where: where.text}
-		for id := range trial.OneOf(t, "rows", 40, 400, 3000, 1, 0) {
+		for id := range model.OneOf(t, "rows", 40, 400, 3000, 1, 0) {
 			r := row{id: id, n: t.Random.IntN(15) - 5, null: t.Random.IntN(9) == 0}
 			for range t.Random.IntN(5) {
 				r.words = append(r.words, "w"+strconv.Itoa(t.Random.IntN(4)))
@@ -81,7 +81,7 @@ func check(t *testing.T, property func(input)) {
 
 // run gives a command the input as a file or a pipe.
 func (c input) run(name string, args ...string) []string {
-	return c.Run(name, append(args, "-s", rowSchema, "--where", c.where, trial.OneOf(c.Trial, "input", "in", "-"))...)
+	return c.Run(name, append(args, "-s", rowSchema, "--where", c.where, model.OneOf(c.Trial, "input", "in", "-"))...)
 }
 
 func (c input) lines(keep func(row) bool) (lines []string) {
@@ -97,7 +97,7 @@ func (c input) all() []string { return c.lines(func(row) bool { return true }) }
 
 func TestFilterAgainstModel(t *testing.T) {
 	check(t, func(c input) {
-		cond := trial.OneOf(c.Trial, "condition", conditions...)
+		cond := model.OneOf(c.Trial, "condition", conditions...)
 		c.Expect(c.run("pigfilter", cond.text), c.lines(cond.holds))
 	})
 }
@@ -128,7 +128,7 @@ func TestLimitAgainstModel(t *testing.T) {
 
 func TestSampleAgainstModel(t *testing.T) {
 	check(t, func(c input) {
-		fraction := trial.OneOf(c.Trial, "fraction", 0.5, 0.1, 0, 1)
+		fraction := model.OneOf(c.Trial, "fraction", 0.5, 0.1, 0, 1)
 		args := []string{fmt.Sprint(fraction), "--seed", fmt.Sprint(rapid.IntRange(0, 999).Draw(c.T, "sample seed"))}
 		got, kept := c.run("pigsample", args...), map[string]bool{}
 		for _, line := range got {
@@ -157,7 +157,7 @@ func TestUnionAgainstModel(t *testing.T) {
 
 func TestSplitAgainstModel(t *testing.T) {
 	check(t, func(c input) {
-		a, b := conditions[1], trial.OneOf(c.Trial, "condition", conditions...)
+		a, b := conditions[1], model.OneOf(c.Trial, "condition", conditions...)
 		c.Expect(c.run("pigsplit", "a", a.text, "b", b.text, "--otherwise", "rest"), nil)
 		c.Expect(c.Read("a"), c.lines(a.holds))
 		c.Expect(c.Read("b"), c.lines(b.holds))

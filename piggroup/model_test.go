@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pigpipe/test/trial"
+	"pigpipe/test/model"
 )
 
 // shareAfterVariable passes shareAfter to the commands, which are this binary again.
@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 	if groups, err := strconv.Atoi(os.Getenv(shareAfterVariable)); err == nil {
 		shareAfter = groups
 	}
-	trial.Main(m, Group, Cogroup, Cube, Distinct)
+	model.Main(m, Group, Cogroup, Cube, Distinct)
 }
 
 // row is a line of the generated input. An empty key is null.
@@ -36,10 +36,10 @@ const rowSchema = "key:chararray, word, n:int, id"
 func (r row) String() string { return fmt.Sprintf("%s\t%s\t%d\t%d", r.key, r.word, r.n, r.id) }
 
 // drawRows makes inputs from a few rows to several times the smallest budget, with few keys, many, or a hot one.
-func drawRows(t *trial.Trial) []row {
-	keys, words := trial.OneOf(t, "keys", 3, 200, 5000, 1<<30), trial.OneOf(t, "words", 5, 20000)
+func drawRows(t *model.Trial) []row {
+	keys, words := model.OneOf(t, "keys", 3, 200, 5000, 1<<30), model.OneOf(t, "words", 5, 20000)
 	hot := rapid.Bool().Draw(t.T, "hot")
-	rows := make([]row, trial.OneOf(t, "rows", 0, 1, 7, 40, 300, 300, 2000, 20000))
+	rows := make([]row, model.OneOf(t, "rows", 0, 1, 7, 40, 300, 300, 2000, 20000))
 	for i := range rows {
 		key := t.Random.IntN(keys)
 		if hot && t.Random.IntN(3) > 0 {
@@ -53,14 +53,14 @@ func drawRows(t *trial.Trial) []row {
 	return rows
 }
 
-func write(t *trial.Trial, name string, rows []row) string {
+func write(t *model.Trial, name string, rows []row) string {
 	return t.Write(name, each(rows, row.String))
 }
 
 // run runs a command at a random budget.
-func run(t *trial.Trial, name string, args ...string) []string {
-	t.Env = []string{fmt.Sprint(shareAfterVariable, "=", trial.OneOf(t, "groups before sharing", 2, 100, 1<<14))}
-	return t.Run(name, append(args, "--schema", rowSchema, "--memory", trial.OneOf(t, "memory", "1M", "3M", "1G"))...)
+func run(t *model.Trial, name string, args ...string) []string {
+	t.Env = []string{fmt.Sprint(shareAfterVariable, "=", model.OneOf(t, "groups before sharing", 2, 100, 1<<14))}
+	return t.Run(name, append(args, "--schema", rowSchema, "--memory", model.OneOf(t, "memory", "1M", "3M", "1G"))...)
 }
 
 func line(fields ...any) string {
@@ -150,9 +150,9 @@ var groupModels = map[string]func(key string, rows []row) []string{
 }
 
 func TestGroupAgainstModel(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		rows := drawRows(t)
-		generate := trial.OneOf(t, "generate", slices.Sorted(maps.Keys(groupModels))...)
+		generate := model.OneOf(t, "generate", slices.Sorted(maps.Keys(groupModels))...)
 		by, key := "key", byKey
 		if len(rows) > 0 && rapid.IntRange(0, 4).Draw(t.T, "all") == 2 {
 			by, key = "--all", func(row) string { return "all" }
@@ -167,7 +167,7 @@ func TestGroupAgainstModel(t *testing.T) {
 }
 
 func TestCogroupAgainstModel(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		left, right, inner := drawRows(t), drawRows(t), rapid.Bool().Draw(t.T, "inner")
 		args := []string{"--by", "key", "-g", "group, COUNT(left), right.id", write(t, "left", left), write(t, "right", right)}
 		if inner {
@@ -192,7 +192,7 @@ func TestCogroupAgainstModel(t *testing.T) {
 }
 
 func TestCubeAgainstModel(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		rows := drawRows(t)
 		rows = rows[:min(len(rows), 5000)]
 		var repeated []row
@@ -207,11 +207,11 @@ func TestCubeAgainstModel(t *testing.T) {
 }
 
 func TestDistinctAgainstModel(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		rows := drawRows(t)
 		path := write(t, "in", rows)
 		pair := func(r row) string { return line(r.word, r.key) }
-		switch trial.OneOf(t, "mode", "by", "unordered", "rows", "pig") {
+		switch model.OneOf(t, "mode", "by", "unordered", "rows", "pig") {
 		case "by":
 			t.Expect(run(t, "pigdistinct", "--by", "word, key", path), each(firsts(rows, pair), row.String))
 		case "unordered":

@@ -9,10 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pigpipe/test/trial"
+	"pigpipe/test/model"
 )
 
-func TestMain(m *testing.M) { trial.Main(m, &Join, &Cross) }
+func TestMain(m *testing.M) { model.Main(m, &Join, &Cross) }
 
 // relation returns rows of a key, which may be null, a number, and in ragged ones sometimes no third field.
 func relation(r *rand.Rand, rows, keys int, ragged bool) [][]string {
@@ -68,7 +68,7 @@ func naiveJoin(kind string, left, right [][]string) (out [][]string) {
 }
 
 // run gives the inputs as files, except that one of them may come on standard input.
-func run(t *trial.Trial, args []string, inputs ...[][]string) []string {
+func run(t *model.Trial, args []string, inputs ...[][]string) []string {
 	piped := rapid.IntRange(-1, len(inputs)-1).Draw(t.T, "piped")
 	for i, rows := range inputs {
 		if i == piped {
@@ -80,7 +80,7 @@ func run(t *trial.Trial, args []string, inputs ...[][]string) []string {
 	return t.Run(args[0], args[1:]...)
 }
 
-func compare(t *trial.Trial, got, want []string, ordered bool) {
+func compare(t *model.Trial, got, want []string, ordered bool) {
 	if ordered {
 		t.Expect(got, want)
 	} else {
@@ -89,17 +89,17 @@ func compare(t *trial.Trial, got, want []string, ordered bool) {
 }
 
 func TestJoinAgreesWithANaiveModel(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		shape := rapid.SampledFrom([][3]int{{1, 1, 1}, {30, 20, 9}, {9000, 40, 60}, {6000, 9000, 7000}, {4, 9000, 1}}).Draw(t.T, "left, right, keys")
 		ragged := rapid.Bool().Draw(t.T, "ragged")
 		t.MayWarn = ragged // of a third field that none of the joined rows has
 		left, right := relation(t.Random, shape[0], shape[2], ragged), relation(t.Random, shape[1], shape[2], ragged)
 		args, ordered := []string{"pigjoin", "--by", "$0"}, false
-		kind := trial.OneOf(t, "kind", "", "left", "right", "full", "semi", "anti")
+		kind := model.OneOf(t, "kind", "", "left", "right", "full", "semi", "anti")
 		if kind != "" {
 			args = append(args, "--"+kind)
 		}
-		switch way := trial.OneOf(t, "way", "", "--memory=1M", "--sorted", "--unordered"); way {
+		switch way := model.OneOf(t, "way", "", "--memory=1M", "--sorted", "--unordered"); way {
 		case "":
 			ordered = true
 		case "--sorted":
@@ -118,7 +118,7 @@ func TestJoinAgreesWithANaiveModel(t *testing.T) {
 }
 
 func TestSeveralInputsAgreeWithANaiveModel(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		sizes := rapid.SampledFrom([][3]int{{9, 8, 7}, {3, 4000, 1}, {2, 2, 4000}, {700, 3, 2}}).Draw(t.T, "sizes")
 		a, b, c := relation(t.Random, sizes[0], 2, false), relation(t.Random, sizes[1], 2, false), relation(t.Random, sizes[2], 2, false)
 		cross, small := rapid.Bool().Draw(t.T, "cross"), rapid.Bool().Draw(t.T, "small budget")

@@ -11,10 +11,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pigpipe/test/trial"
+	"pigpipe/test/model"
 )
 
-func TestMain(m *testing.M) { trial.Main(m, &Sort, &Rank) }
+func TestMain(m *testing.M) { model.Main(m, &Sort, &Rank) }
 
 // cell is a field's text and, for the model, its place in the order.
 type cell struct {
@@ -60,10 +60,10 @@ func line(row []cell) string {
 	return text.String() + "end"
 }
 
-func drawJob(t *trial.Trial) job {
+func drawJob(t *model.Trial) job {
 	r := t.Random
-	nullOneIn := trial.OneOf(t, "null one in", 1<<30, 500, 3)
-	rows := make([][]cell, trial.OneOf(t, "rows", 200, 12000, 3, 0))
+	nullOneIn := model.OneOf(t, "null one in", 1<<30, 500, 3)
+	rows := make([][]cell, model.OneOf(t, "rows", 200, 12000, 3, 0))
 	var input []string
 	for i := range rows {
 		rows[i] = make([]cell, len(fields))
@@ -78,16 +78,16 @@ func drawJob(t *trial.Trial) job {
 	compare := func(_, _ []cell) int { return 0 }
 	for range rapid.IntRange(1, 3).Draw(t.T, "keys") {
 		f, sign, earlier := r.IntN(len(fields)), 1-2*r.IntN(2), compare
-		keys = append(keys, trial.OneOf(t, "key", fields[f].keys...)+map[int]string{-1: " DESC"}[sign])
+		keys = append(keys, model.OneOf(t, "key", fields[f].keys...)+map[int]string{-1: " DESC"}[sign])
 		compare = func(a, b []cell) int { return cmp.Or(earlier(a, b), sign*a[f].compare(b[f])) }
 	}
 	slices.SortStableFunc(rows, compare)
-	args := []string{strings.Join(keys, ", "), t.Write("in", input), "--memory", trial.OneOf(t, "memory", "1M", "2M", "1G")}
+	args := []string{strings.Join(keys, ", "), t.Write("in", input), "--memory", model.OneOf(t, "memory", "1M", "2M", "1G")}
 	return job{args, rows, compare}
 }
 
 func TestCommandsAgreeWithStableSort(t *testing.T) {
-	trial.Check(t, func(t *trial.Trial) {
+	model.Check(t, func(t *model.Trial) {
 		job, dense := drawJob(t), rapid.Bool().Draw(t.T, "dense")
 		var lines, ranked []string
 		rank := 0
@@ -105,7 +105,7 @@ func TestCommandsAgreeWithStableSort(t *testing.T) {
 			args = append(args, "--having", "true")
 		}
 		t.Expect(t.Run("pigsort", args...), lines)
-		limit := trial.OneOf(t, "limit", 1, 10, 150, 5000, maxTopRows+1, 0)
+		limit := model.OneOf(t, "limit", 1, 10, 150, 5000, maxTopRows+1, 0)
 		t.Expect(t.Run("pigsort", append(args, "--limit", strconv.Itoa(limit))...), lines[:min(limit, len(lines))])
 		t.Expect(t.Run("pigrank", append(args, "--dense="+strconv.FormatBool(dense))...), ranked)
 	})

@@ -1,6 +1,6 @@
-// Package trial runs an operator on random input, at a random thread count and block size,
+// Package model runs an operator on random input, at a random thread count and block size,
 // for the tests that compare it with a plain model.
-package trial
+package model
 
 import (
 	"fmt"
