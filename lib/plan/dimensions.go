@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/key"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/syntax"
 )
@@ -21,7 +22,8 @@ func (o *optimiser) untypeDimensions(outputs []*Output) {
 		}
 		dimensions, _ := o.boundEnv().Keys(slices.Concat(cube.keys...), cube.input()) // they have been checked
 		for i, dimension := range dimensions {
-			if dimension.Field.Kind.IsText() {
+			// An untyped key is read back from its encoding, which has no datetime's zone or bigdecimal's scale.
+			if t := dimension.Field.Type; t.Kind.IsText() || !key.New(key.Part{Type: t}).Lossless() {
 				continue
 			}
 			untyped := *cube
@@ -87,8 +89,8 @@ func (o *optimiser) recheck(r *Relation) bool {
 // sort by it, count it or test it for null.
 func (o *optimiser) computesWith(r, retyped *Relation) (computes bool) {
 	passive := map[syntax.Expr]bool{}
-	for _, key := range r.sortKeys {
-		passive[key.X] = true
+	for _, by := range r.sortKeys {
+		passive[by.X] = true
 	}
 	if g, ok := r.step.(*syntax.Generate); ok {
 		for _, item := range g.Items {
