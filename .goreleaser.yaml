@@ -12,7 +12,7 @@ builds:
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64]
     env: [CGO_ENABLED=0]
     tags: [urfave_cli_no_docs]
-    flags: [-trimpath]
+    flags: [-trimpath, -pgo=bench/cpu.pgo]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
   # make generate writes the builds

@@ -21,10 +21,10 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench test test-cluster test-stress test-race fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-stress test-race fuzz test-differential lint clean
 
 all:
-	go build -tags urfave_cli_no_docs -o bin/ ./cmd/...
+	go build -tags urfave_cli_no_docs -pgo bench/cpu.pgo -o bin/ ./cmd/...
 
 example: all
 	cd examples && ../bin/pig report.pig
@@ -73,6 +73,13 @@ test-differential: all
 bench: all
 	go run ./bench $(BENCH)
 
+# Rewrites the profile that guides the compiler, from a run of the benchmark's workloads.
+pgo:
+	go build -tags urfave_cli_no_docs,cpuprofile -o bin/profiling/ ./cmd/...
+	PIG_CPU_PROFILES=$$PWD/bin/profiling go run ./bench -bin bin/profiling -skip peers
+	go tool pprof -proto -output bench/cpu.pgo bin/profiling/*.pprof
+	rm -r bin/profiling
+
 # Runs pig on real Hadoop, on loopback. Needs Maven and JDK 17. CLUSTER= runs every conformance case, not a sample.
 CLUSTER = -short
 test-cluster: all
@@ -81,7 +88,7 @@ test-cluster: all
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet -tags stress ./...
+	go vet -tags stress,cpuprofile ./...
 	golangci-lint run
 	ruff check .
 	ruff format --check lib/python

@@ -33,7 +33,7 @@ func main() {
 	flag.StringVar(&o.page, "page", "", "write the table into this Markdown `file`, and a chart beside it")
 	flag.StringVar(&o.python, "python", "python3", "`command` for a Python that has Polars")
 	flag.StringVar(&o.apachePig, "apache-pig", "", "also run each script once with this `command`, such as '/opt/pig/bin/pig -x local'")
-	flag.StringVar(&o.skip, "skip", "", "`tools` to leave out, such as mawk,script")
+	flag.StringVar(&o.skip, "skip", "", "`tools` to leave out, such as mawk,script; or peers for all of those")
 	flag.BoolVar(&o.keepPeers, "keep-peers", false, "reuse the peers' times from earlier runs on this data")
 	flag.BoolVar(&o.print, "print", false, "print the commands, and run none")
 	flag.Usage = func() {
@@ -94,7 +94,8 @@ const peersFile = "peers.json"
 
 func (o options) contenders(w workload) []contender {
 	return slices.DeleteFunc(w.contenders(o.python, o.apachePig), func(c contender) bool {
-		return slices.Contains(strings.Split(strings.ToLower(o.skip), ","), strings.ToLower(c.tool))
+		skipped := strings.Split(strings.ToLower(o.skip), ",")
+		return slices.Contains(skipped, strings.ToLower(c.tool)) || isPeer(c.tool) && slices.Contains(skipped, "peers")
 	})
 }
 

@@ -60,6 +60,7 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Main runs the command on the process's arguments and streams, and returns its exit status.
 func (d *Definition) Main() int {
+	defer profileCPU()()
 	signal.Ignore(syscall.SIGPIPE)
 	stream.MarkFailed(os.Stdout, false) // as in the shell, the last of the commands that share a pipe counts
 	call := &Call{}

@@ -26,14 +26,14 @@ var buildOnce = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	root, bin, cgo := filepath.Dir(string(module)), "bin", "0"
+	root, bin, cgo, guide := filepath.Dir(string(module)), "bin", "0", "bench/cpu.pgo"
 	if Race() {
-		bin, cgo = "bin/race", "1"
+		bin, cgo, guide = "bin/race", "1", "off"
 	}
 	if err := watchSources(root); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", "urfave_cli_no_docs", "-o", bin+"/", "./cmd/...")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", "urfave_cli_no_docs", "-pgo", guide, "-o", bin+"/", "./cmd/...")
 	build.Dir = root
 	build.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 	if out, err := build.CombinedOutput(); err != nil {
