@@ -20,6 +20,7 @@ func TestSignalLeavesNothing(t *testing.T) {
 	}{
 		"INT":          {syscall.SIGINT, "echo begun >&2; sleep 600"},
 		"TERM":         {syscall.SIGTERM, "echo begun >&2; sleep 600"},
+		"HUP":          {syscall.SIGHUP, "echo begun >&2; sleep 600"},
 		"TERM ignored": {syscall.SIGTERM, `trap '' TERM; echo begun >&2; sleep 600`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -107,4 +108,12 @@ func TestSignalKeepsTheRowsOfLiveSplit(t *testing.T) {
 	// With no row so far there is nothing to keep.
 	s.expectSignalToEnd("pigsplit one false", "echo a; "+waitFor("ls .pig-* >&2"), syscall.SIGTERM)
 	s.expect("ls -A; cat one", "one\nout\nrows\n0\t0\tx")
+}
+
+// Left to itself, bash carries on after a SIGINT that the command it waits for survives.
+func TestInterruptEndsTheScriptWhateverACommandMakesOfIt(t *testing.T) {
+	s := withRows(t)
+	s.write("survive", "trap 'exit 0' INT TERM; : >begun; while :; do sleep 0.01; done")
+	s.expectSignalToEnd("pig -e $'sh . ./survive\\n mkdir later'", waitFor("test -e begun"), syscall.SIGINT)
+	s.expect("ls -A", "begun\none\nrows\nsurvive")
 }

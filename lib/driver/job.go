@@ -97,13 +97,18 @@ func (j *job) catchUp() error {
 	j.stdinUsed = j.stdinUsed || j.script.ReadsStdin()
 	script := j.script
 	j.startScript()
-	if j.profile == nil {
-		return j.withBash(script, j.runBash)
+	signals := process.Catch() // for as long as there are temporary files
+	defer signals.Release()
+	run := func() error {
+		return j.withBash(script, func(cmd *exec.Cmd) error { return j.runBash(signals, cmd) })
 	}
-	return inTemporaryFolder(func(folder string) error {
+	if j.profile == nil {
+		return cmp.Or(run(), signals.Pending())
+	}
+	return cmp.Or(inTemporaryFolder(func(folder string) error {
 		j.profile.folder, script.Profile = folder, j.profile.add
-		return cmp.Or(j.withBash(script, j.runBash), j.profile.collect())
-	})
+		return cmp.Or(run(), j.profile.collect())
+	}), signals.Pending())
 }
 
 func inTemporaryFolder(work func(folder string) error) error {
@@ -135,12 +140,12 @@ func (j *job) withBash(script *shell.Script, use func(*exec.Cmd) error) error {
 // statusCannotFork is how bash ends when fork fails. What it says then is muted, as for a killed stage.
 const statusCannotFork = 254
 
-func (j *job) runBash(cmd *exec.Cmd) error {
+func (j *job) runBash(signals process.Signals, cmd *exec.Cmd) error {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if !j.statementsOnStdin {
 		cmd.Stdin = os.Stdin
 	}
-	err := process.RunPatiently(cmd)
+	err := signals.RunScript(cmd)
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case !failed:

@@ -5,6 +5,7 @@
 package process
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,6 +16,9 @@ import (
 
 // grace is how long a process has to end after a signal, before it is killed.
 const grace = 2 * time.Second
+
+// headStart is how long bash has to act on a signal while its stages are held.
+const headStart = 50 * time.Millisecond
 
 // Interrupted is the error of a command that was stopped because this process got a signal.
 type Interrupted struct{ Signal syscall.Signal }
@@ -27,13 +31,6 @@ func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 	signals := Catch()
 	defer signals.Release()
 	return signals.Run(cmd, time.Time{}, handedOver...)
-}
-
-// RunPatiently is Run for a command whose cleaning up may be slow, as when it stops a cluster's job.
-func RunPatiently(cmd *exec.Cmd) error {
-	signals := Catch()
-	defer signals.Release()
-	return signals.run(cmd, time.Time{}, 2*time.Minute, nil)
 }
 
 // Signals holds a signal for the next of several commands, so that one that arrives between two is not lost.
@@ -53,12 +50,39 @@ func Catch() Signals {
 // Release ends Catch.
 func (signals Signals) Release() { signal.Stop(signals) }
 
-// Run is the package's Run, but also stops cmd at a deadline that is not zero, and then returns os.ErrDeadlineExceeded.
-func (signals Signals) Run(cmd *exec.Cmd, deadline time.Time, handedOver ...*os.File) error {
-	return signals.run(cmd, deadline, 5*grace, handedOver)
+// Pending returns Interrupted if a signal has come that no command has taken.
+func (signals Signals) Pending() error {
+	Catch().Release() // waits for a signal that is on its way: Ctrl-C reaches a command and us at once
+	if len(signals) == 0 {
+		return nil
+	}
+	return &Interrupted{(<-signals).(syscall.Signal)}
 }
 
-func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, patience time.Duration, handedOver []*os.File) error {
+// RunScript is Run for bash with a script that cleans up on exit. That may be slow, as when it stops a cluster's job.
+func (signals Signals) RunScript(cmd *exec.Cmd) error {
+	return signals.run(cmd, time.Time{}, nil, func(root int, s syscall.Signal, done <-chan struct{}) {
+		// Bash may have the signal already, and a second one just as its EXIT trap begins would end it on the spot.
+		held := freeze(root)[1:]
+		send([]int{root}, syscall.SIGCONT)
+		time.Sleep(headStart)
+		held = append(held, freeze(root)[1:]...)
+		// It gets SIGTERM, since it forgets a SIGINT if the command that it waits for goes on to succeed.
+		send([]int{root}, syscall.SIGTERM)
+		send(held, s)
+		awaitEnd(root, held, 2*time.Minute, done)
+	})
+}
+
+// Run is the package's Run, but also stops cmd at a deadline that is not zero, and then returns os.ErrDeadlineExceeded.
+func (signals Signals) Run(cmd *exec.Cmd, deadline time.Time, handedOver ...*os.File) error {
+	return signals.run(cmd, deadline, handedOver, stop)
+}
+
+// stopper signals root and its descendants, and returns when they have all gone. Done is closed when root has.
+type stopper func(root int, s syscall.Signal, done <-chan struct{})
+
+func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, handedOver []*os.File, stop stopper) error {
 	var late <-chan time.Time
 	if !deadline.IsZero() {
 		late = time.After(time.Until(deadline))
@@ -80,29 +104,28 @@ func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, patience time.Dura
 
 	select {
 	case <-done:
-		Catch().Release() // waits for a signal that is on its way: Ctrl-C reaches the command and us at once
-		if len(signals) == 0 {
-			return result
-		}
-		return &Interrupted{(<-signals).(syscall.Signal)}
+		return cmp.Or(signals.Pending(), result)
 	case <-late:
-		stop(cmd.Process.Pid, syscall.SIGTERM, patience, done)
+		stop(cmd.Process.Pid, syscall.SIGTERM, done)
 		return os.ErrDeadlineExceeded
 	case received := <-signals:
-		stop(cmd.Process.Pid, received.(syscall.Signal), patience, done)
+		stop(cmd.Process.Pid, received.(syscall.Signal), done)
 		return &Interrupted{received.(syscall.Signal)}
 	}
 }
 
-// stop signals root and its descendants, and returns when they have all gone.
-// Root is spared at first, so that it can clean up once the others are out of its way.
-func stop(root int, s syscall.Signal, patience time.Duration, done <-chan struct{}) {
+func stop(root int, s syscall.Signal, done <-chan struct{}) {
 	tree := freeze(root)
 	send(tree, s)
+	awaitEnd(root, tree[1:], 5*grace, done)
+}
+
+// awaitEnd resumes processes that have been signalled, and kills those that stay.
+// Root is spared at first, so that it can clean up once the others are out of its way.
+func awaitEnd(root int, others []int, patience time.Duration, done <-chan struct{}) {
 	// With a head start, bash is on its way out before its stages end, and does not report them as "Terminated".
-	others := tree[1:]
-	send(tree[:1], syscall.SIGCONT)
-	time.Sleep(50 * time.Millisecond)
+	send([]int{root}, syscall.SIGCONT)
+	time.Sleep(headStart)
 	send(others, syscall.SIGCONT)
 
 	for deadline := time.Now().Add(grace); len(others) > 0 && time.Now().Before(deadline); {
