@@ -75,6 +75,8 @@ type grouping struct {
 	statesOf [][]int
 	// tagged lists the feeds in the order of their records within a group, which follow each input's states.
 	tagged []*feed
+	// onlyStates says that every record has the states of the one input.
+	onlyStates bool
 }
 
 func newGrouping(r resources, env *expr.Env, keys schema.Schema, sources []source, feeds []*expr.Feed) (*grouping, error) {
@@ -108,11 +110,20 @@ func newGrouping(r resources, env *expr.Env, keys schema.Schema, sources []sourc
 		f.number = len(sources) + i
 		f.tag = tag(f.number)
 	}
+	g.onlyStates = len(sources) == 1 && len(g.feedsThat(func(f *feed) bool { return f.Aggregate == nil || isHolder(f.Aggregate.New()) })) == 0
 	return g, nil
 }
 
 // tag follows the group's key in a record's key, and says whose record it is.
 func tag(n int) string { return string(key.AppendUint(nil, uint64(n))) }
+
+// groupLength returns how much of a record's key is the group's.
+func (g *grouping) groupLength(recordKey string) int {
+	if g.onlyStates {
+		return len(recordKey) - 1 // the first tag
+	}
+	return g.keys.length(recordKey)
+}
 
 func (g *grouping) feedsThat(wanted func(*feed) bool) []*feed {
 	return slices.DeleteFunc(slices.Clone(g.feeds), func(f *feed) bool { return !wanted(f) })
@@ -130,7 +141,7 @@ func (g *grouping) sort(finish func(sorter *spill.Sorter, partitions int) error)
 	if slices.ContainsFunc(g.feeds, func(f *feed) bool { return f.sifted }) {
 		share = share.part(2)
 	}
-	sorter := share.part(2).sorter(g.keys.length)
+	sorter := share.part(2).sorter(g.groupLength)
 	defer sorter.Close()
 	for input := range g.sources {
 		// A table may take twice its size while it grows.

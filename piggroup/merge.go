@@ -139,7 +139,7 @@ func (m *merger) openGroup(recordKey string) error {
 		}
 		m.reset()
 	}
-	groupKey := m.w.Clone(recordKey[:m.keys.length(recordKey)])
+	groupKey := m.w.Clone(recordKey[:m.groupLength(recordKey)])
 	m.groups = append(m.groups, groupKey)
 	m.bytes += len(groupKey)
 	for input := range m.sources {

@@ -1,6 +1,9 @@
 package piggroup
 
 import (
+	"slices"
+	"strings"
+
 	"pigpipe/lib/aggregate"
 	"pigpipe/lib/column"
 	"pigpipe/lib/hash"
@@ -28,7 +31,7 @@ type table struct {
 	*gatherer
 	limit int // in bytes
 	index hash.Table
-	// encoded holds the groups' keys one after another, and ends where each ends.
+	// encoded holds the keys of the groups' states one after another, and ends where each ends.
 	encoded []byte
 	ends    []int
 	// accumulators are numbered as the grouping's, and tops as the gatherer's feeds. Both are nil where they do not apply.
@@ -131,19 +134,23 @@ func (t *table) addKeys(keys []string) {
 	known, end := len(t.ends), len(t.encoded)
 	t.ends = memory.Grow(t.ends, known+len(keys))
 	for i, key := range keys {
-		end += len(key)
+		end += len(key) + len(t.statesTag)
 		t.ends[known+i] = end
 	}
 	start := len(t.encoded)
 	t.encoded = memory.Grow(t.encoded, end)
 	for _, key := range keys {
 		start += copy(t.encoded[start:], key)
+		for i := range len(t.statesTag) { // a byte or two
+			t.encoded[start] = t.statesTag[i]
+			start++
+		}
 	}
 	t.eachPart(func(p part) { p.Grow(len(t.ends)) })
 }
 
-// key returns a group's encoded key, which lasts until the table changes.
-func (t *table) key(group uint32) string {
+// statesKey returns a group's encoded key and then the statesTag. It lasts until the table changes.
+func (t *table) statesKey(group int) string {
 	start := 0
 	if group > 0 {
 		start = t.ends[group-1]
@@ -180,27 +187,38 @@ func (t *table) flushIfDue(w *stream.Worker) error {
 
 // flush gives the sorter a record of each group's states, and more for what the group holds beyond those.
 func (t *table) flush(w *stream.Worker) error {
-	for group := range t.ends {
-		for _, top := range t.tops {
-			if top != nil {
-				top.prefetchRows(group + lookAhead)
-			}
+	holdsMore := len(t.holders) > 0 || slices.ContainsFunc(t.own, (*feed).isTop)
+	for start := 0; start < len(t.ends); {
+		end, err := t.exportStates(w, start)
+		for ; holdsMore && start < end && err == nil; start++ {
+			err = t.exportHeld(w, start)
 		}
-		if err := t.export(w, group); err != nil {
+		if start = end; err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// export passes on a group's records as it makes them, since those of one group may be many.
-func (t *table) export(w *stream.Worker, group int) error {
-	groupKey, position := t.key(uint32(group)), w.Positions(1)
-	t.payload = t.payload[:0]
-	for _, a := range t.statesOf[t.input] {
-		t.payload = t.accumulators[a].Export(t.payload, group)
+// exportStates passes on the states of a batch of groups, and returns where it ends.
+func (t *table) exportStates(w *stream.Worker, start int) (end int, err error) {
+	defer w.Release(w.Mark())
+	keys, payloads := w.Strs(batchGroups)[:0], w.Strs(batchGroups)[:0]
+	states := t.payload[:0]
+	for end = start; end < min(len(t.ends), start+batchGroups) && len(states) < batchBytes; end++ {
+		before := len(states)
+		for _, a := range t.statesOf[t.input] {
+			states = t.accumulators[a].Export(states, end)
+		}
+		keys, payloads = append(keys, t.statesKey(end)), append(payloads, value.View(states[before:]))
 	}
-	err := t.record(w, groupKey, t.statesTag, "", value.View(t.payload), position)
+	t.payload = states
+	return end, t.sorter.Add(w.ID, keys, payloads, w.Positions(len(keys)))
+}
+
+// exportHeld passes on a group's further records as it makes them, since those of one group may be many.
+func (t *table) exportHeld(w *stream.Worker, group int) (err error) {
+	groupKey, position := strings.TrimSuffix(t.statesKey(group), t.statesTag), w.Positions(1)
 	for _, f := range t.holders {
 		for holder := t.accumulators[f.accumulator].(aggregate.Holder); err == nil && holder.Holds(group); {
 			t.payload = holder.Export(t.payload[:0], group)
@@ -211,6 +229,7 @@ func (t *table) export(w *stream.Worker, group int) error {
 		if top == nil {
 			continue
 		}
+		top.prefetchRows(group + lookAhead)
 		for _, e := range top.entriesOf(&top.heaps[group]) {
 			if err == nil {
 				err = t.record(w, groupKey, top.tag, top.keyOf(&e), top.rowOf(&e), e.position)

@@ -14,7 +14,10 @@ import (
 	"pigpipe/test/model"
 )
 
-func TestMain(m *testing.M) { model.Main(m, &Sort, &Rank) }
+func TestMain(m *testing.M) {
+	lookAheadBytes = 0
+	model.Main(m, &Sort, &Rank)
+}
 
 // cell is a field's text and, for the model, its place in the order.
 type cell struct {
@@ -80,6 +83,12 @@ func drawJob(t *model.Trial) job {
 		f, sign, earlier := r.IntN(len(fields)), 1-2*r.IntN(2), compare
 		keys = append(keys, model.OneOf(t, "key", fields[f].keys...)+map[int]string{-1: " DESC"}[sign])
 		compare = func(a, b []cell) int { return cmp.Or(earlier(a, b), sign*a[f].compare(b[f])) }
+	}
+	if presorted := model.OneOf(t, "rows in order", 0, 0, len(rows), max(len(rows)-2, 0)); presorted > 0 {
+		slices.SortStableFunc(rows[:presorted], compare)
+		for i, row := range rows {
+			input[i] = line(row)
+		}
 	}
 	slices.SortStableFunc(rows, compare)
 	args := []string{strings.Join(keys, ", "), t.Write("in", input), "--memory", model.OneOf(t, "memory", "1M", "2M", "1G")}

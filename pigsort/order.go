@@ -33,6 +33,10 @@ func compileOrder(call *command.Call, keys []syntax.SortKey, in *command.Input) 
 	return o, nil
 }
 
+func (o *order) encode(ctx *column.Context, b *column.Batch) []string {
+	return o.encoder.Encode(ctx, expr.EvalAll(ctx, o.keys, b))
+}
+
 // parseKeys refuses a constant key, which orders nothing: whoever writes 2 means a field, as in sort -k or SQL.
 func parseKeys(text string, dialect syntax.Dialect) ([]syntax.SortKey, error) {
 	keys, err := syntax.ParseSortKeys(text, dialect)
@@ -54,8 +58,7 @@ func newSorter(call *command.Call, memory int) *spill.Sorter {
 // addAll puts every row of the input into the sorter.
 func (o *order) addAll(in *command.Input, pack packer, sorter *spill.Sorter) error {
 	return in.Each(func(w *stream.Worker, b *column.Batch) error {
-		keys := o.encoder.Encode(w.Context, expr.EvalAll(w.Context, o.keys, b))
-		return sorter.Add(w.ID, keys, pack(w.Context, b), w.Positions(b.N))
+		return sorter.Add(w.ID, o.encode(w.Context, b), pack(w.Context, b), w.Positions(b.N))
 	})
 }
 

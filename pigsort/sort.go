@@ -56,6 +56,9 @@ func sortRows(call *command.Call) error {
 	if call.IsSet("limit") {
 		return sortFirst(call, in, order, rows, limit)
 	}
+	if order.isPresorted(in) {
+		return order.eachInOrder(in, out.Write)
+	}
 	sorter := newSorter(call, call.Memory())
 	defer sorter.Close()
 	if err := order.addAll(in, rows.Pack, sorter); err != nil {

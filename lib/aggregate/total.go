@@ -75,10 +75,10 @@ func (t *total) addWhole(group uint32, more wholeTotal) {
 
 // Export adds extras only if the group has them, and says so by inverting the count.
 func (t *total) Export(dst []byte, group int) []byte {
-	state := t.of[group]
 	if group >= len(t.extras.of) {
-		return put(dst, &state)
+		return t.states.Export(dst, group)
 	}
+	state := t.of[group]
 	state.count = ^state.count
 	return t.extras.Export(put(dst, &state), group)
 }

@@ -279,6 +279,9 @@ func (in *Input) Again() (*Input, error) {
 	return again, err
 }
 
+// Volatile reports whether the input's steps may give other rows when they are run again.
+func (in *Input) Volatile() bool { return in.steps.Volatile() }
+
 // Named returns the input as a schema rule sees it, with the given alias unless --alias gave another.
 func (in *Input) Named(alias string) schema.Input {
 	return schema.Input{Alias: cmp.Or(in.Alias, alias), Schema: in.Schema}

@@ -19,6 +19,8 @@ type Table struct {
 	NameLine string
 	// Empty says that no file had even a header.
 	Empty bool
+	// AsStored says that the first file is a local one that needs no decoding, and so is cheap to read again.
+	AsStored bool
 	// Sample is the first whole lines, as many as came with the first read.
 	Sample []byte
 
@@ -41,7 +43,7 @@ func OpenTable(paths []string, layout *Layout, hasNames bool) (*Table, error) {
 		t.Empty = true
 		return t, err
 	}
-	t.name = t.first.Name
+	t.name, t.AsStored = t.first.Name, t.first.Size() >= 0
 	if t.header.typed {
 		layout.Form, layout.Delimiter, layout.Blanks = Typed, '\t', false
 	}

@@ -2,6 +2,7 @@
 package logs
 
 import (
+	"math/bits"
 	"strings"
 
 	"pigpipe/lib/ascii"
@@ -93,7 +94,12 @@ func quoted(a *value.Arena, text string) (inside, rest string, ok bool) {
 	return value.View(out), rest, true
 }
 
-func isCount(text string) bool { return text == "-" || ascii.IsDigits(text) }
+func isCount(text string) bool {
+	if n := len(text); n > 0 && n < 8 && bits.OnesCount64(ascii.Between(ascii.ShortWord(text), '0', '9')) == n {
+		return true // with no branch on each digit
+	}
+	return text == "-" || ascii.IsDigits(text)
+}
 
 // nilValue empties the dash that logs write for a missing value.
 func nilValue(text string) string {

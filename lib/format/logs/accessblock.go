@@ -3,6 +3,7 @@ package logs
 import (
 	"unsafe"
 
+	"pigpipe/lib/ascii"
 	"pigpipe/lib/scan"
 	"pigpipe/lib/value"
 )
@@ -42,10 +43,12 @@ func (b *AccessBlock) Match(row int, fields []string, combined bool) (_ []string
 		return fields, 0
 	}
 	m := (*[len(usualMarks) + 2]int32)(marks) // the first is the end of the line before
-	var differences byte
-	for i := range len(usualMarks) {
-		differences |= text[m[i+1]] ^ usualMarks[i]
+	// Every mark is in the text, and comparing two words beats a loop of checked loads.
+	at := func(i int) uint64 {
+		return uint64(*(*byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), m[i+1]))) << (8 * (i % 8))
 	}
+	front, back := at(0)|at(1)|at(2)|at(3)|at(4)|at(5)|at(6)|at(7), at(8)|at(9)|at(10)|at(11)|at(12)
+	differences := (front ^ ascii.Word(usualMarks)) | (back ^ ascii.Word(usualMarks[5:])>>24)
 	adjacent := m[4] == m[3]+1 && m[8] == m[6]+2 && m[12] == m[11]+1
 	if differences != 0 || !adjacent || m[3] == m[2]+1 || m[10] == m[9]+1 {
 		return fields, 0

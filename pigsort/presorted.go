@@ -1,0 +1,49 @@
+package pigsort
+
+import (
+	"errors"
+	"slices"
+
+	"pigpipe/lib/column"
+	"pigpipe/lib/command"
+	"pigpipe/lib/expr"
+	"pigpipe/lib/stream"
+)
+
+// lookAheadBytes is the least input for which holding the rows costs more than a second reading.
+var lookAheadBytes int64 = 4 << 20
+
+var errOutOfOrder = errors.New("the input changed while it was read")
+
+// isPresorted reads files ahead to see whether they are in order already, as logs and exports often are.
+// It stops at the first row that is not, which is nearly always among the first few.
+func (o *order) isPresorted(in *command.Input) bool {
+	if in.Size < lookAheadBytes || !in.Table.AsStored || in.Volatile() || slices.ContainsFunc(o.keys, (*expr.Expr).Volatile) {
+		return false
+	}
+	again, err := in.Again()
+	// Any other error is met again, and reported, by the sort.
+	return err == nil && again != nil && o.eachInOrder(again, func(*stream.Worker, *column.Batch) error { return nil }) == nil
+}
+
+// eachInOrder passes on the input's batches, and fails if their rows are not in order.
+func (o *order) eachInOrder(in *command.Input, visit command.Visitor) error {
+	var last []byte
+	return in.Each(func(w *stream.Worker, b *column.Batch) error {
+		keys := o.encode(w.Context, b)
+		if !slices.IsSorted(keys) {
+			return errOutOfOrder
+		}
+		err := w.InOrder(func() error {
+			if keys[0] < string(last) {
+				return errOutOfOrder
+			}
+			last = append(last[:0], keys[len(keys)-1]...)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return visit(w, b)
+	})
+}
