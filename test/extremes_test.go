@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"pigpipe/test/built"
 )
 
 // numbered returns format with each number below n, joined by the separator.
@@ -43,6 +45,18 @@ func TestHundredThousandFields(t *testing.T) {
 	s.expect("pigjoin -H --by f1 named named | pigforeach -H 'right::f99999 AS x'", "x\n99999")
 	s.output("pigforeach -H '$1.., $0' named >turned; pigunion -H named turned | pigdistinct -H | cmp - named")
 	s.output("pigdistinct -H named turned | cmp - named; pigload --format tsv named turned | pigdistinct | pigstore | cmp - named")
+}
+
+func TestPositionFarPastAnyRow(t *testing.T) {
+	if built.Race() {
+		t.Skip("the race detector cannot start under a cap on memory")
+	}
+	s := withRows(t)
+	for _, line := range []string{
+		"pigforeach '$2000000000'", "pigsort '$2000000000'", "piggroup --all -g 'rows.$2000000000'",
+	} {
+		s.expectFault(capMemory+line+" --strict one", "2000000000")
+	}
 }
 
 func TestNulAndInvalidUTF8(t *testing.T) {

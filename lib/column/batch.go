@@ -63,6 +63,9 @@ func (b *Batch) Slice(ctx *Context, start, end int) *Batch {
 	return b.Filter(ctx, ctx.AllRows(end)[start:])
 }
 
+// mostCached keeps a position such as $2000000000 from filling memory with the places of those before it.
+const mostCached = 1 << 20
+
 // Column returns field i.
 func (b *Batch) Column(ctx *Context, i int) *Column {
 	if i < len(b.columns) && b.columns[i] != nil {
@@ -71,6 +74,9 @@ func (b *Batch) Column(ctx *Context, i int) *Column {
 	c := b.inherited(ctx, i)
 	if c == nil {
 		c = b.source.Field(ctx, i, b.rows)
+	}
+	if i >= mostCached {
+		return c
 	}
 	if i >= len(b.columns) {
 		b.columns = append(b.columns, make([]*Column, max(i+1-len(b.columns), 8))...)
