@@ -62,6 +62,7 @@ var spillingJobs = []struct {
 	{name: "percentile", line: `piggroup '$2' -g 'group, PERCENTILE($3, 0.9), MEDIAN($0)' $in`, large: true},
 	{name: "cogroup", line: `pigcogroup --by '$1' -g 'group, COUNT($1), FLATTEN($2)' $in $in`},
 	{name: "cogroup-hot", line: `pigcogroup --by '$2' -g 'FLATTEN($1), FLATTEN($2)' $in few`, large: true},
+	{name: "cogroup-outer", line: `pigcogroup --by '$2' -g 'FLATTEN(IsEmpty(left) ? null : left), FLATTEN(IsEmpty(right) ? null : right)' $in few`},
 	{name: "cube", line: `pigcube 'ROLLUP($2, $1)' -g 'FLATTEN(group), COUNT_STAR(cube)' $in`, large: true},
 	{name: "distinct", line: `pigdistinct $in`, large: true},
 	{name: "distinct-pipe", line: `cat $in | pigdistinct --by '$1'`},

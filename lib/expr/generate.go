@@ -121,7 +121,7 @@ func (s *scope) item(item *syntax.Item) *part {
 		return s.declare(item, s.fields(fields))
 	}
 	before := s.volatiles
-	t := s.check(item.X)
+	t := s.group.checkFlattened(item, s.check)
 	volatile := s.volatiles > before
 	if item.Flatten && (t.Kind.IsNested() || t.Kind.IsUntyped()) {
 		return s.flatten(item, t, volatile)

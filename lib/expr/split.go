@@ -212,6 +212,43 @@ func (sp *splitter) forgetCalls() {
 	}
 }
 
+// checkFlattened checks a generated item. The outer join's FLATTEN(IsEmpty(b) ? x : b) is as good as FLATTEN(b),
+// since a bag that comes in several pieces is not empty.
+func (sp *splitter) checkFlattened(item *syntax.Item, check func(syntax.Expr) *term) *term {
+	if sp == nil || sp.sawFlatten || !item.Flatten || !replacesEmptyBag(item.X) {
+		return check(item.X)
+	}
+	known := len(sp.collected)
+	t := check(item.X)
+	if len(sp.collected) == known+1 {
+		sp.flattened, sp.sawFlatten = sp.collected[known], true
+	}
+	return t
+}
+
+// replacesEmptyBag reports whether x is a bag or some of its fields, but a constant where that bag is empty.
+func replacesEmptyBag(x syntax.Expr) bool {
+	choice, ok := x.(*syntax.Conditional)
+	if !ok {
+		return false
+	}
+	test, ifEmpty, otherwise := choice.If, choice.Then, choice.Else
+	if not, ok := test.(*syntax.Not); ok {
+		test, ifEmpty, otherwise = not.X, otherwise, ifEmpty
+	}
+	call, ok := test.(*syntax.Call)
+	if !ok || call.Name != "IsEmpty" || len(call.Args) != 1 || !isName(rootOf(otherwise)) {
+		return false
+	}
+	constant := true
+	syntax.Walk(ifEmpty, func(part syntax.Expr) bool {
+		_, isPosition := part.(*syntax.Index)
+		constant = constant && !isName(part) && !isPosition && !standsForFields(part)
+		return constant
+	})
+	return constant && syntax.String(rootOf(call.Args[0])) == syntax.String(rootOf(otherwise))
+}
+
 func (sp *splitter) noteFlatten(bag *relation) {
 	if sp == nil || sp.sawFlatten {
 		return

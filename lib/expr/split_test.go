@@ -144,6 +144,10 @@ func TestBagsAreBuiltOnlyWhereNeeded(t *testing.T) {
 		"GENERATE FLATTEN(hits.user), FLATTEN(hits.page)":                               "bag of user flattened; bag of page; uses [0 1]",
 		"GENERATE FLATTEN(TOP(3, 1, hits.(page, sec)))":                                 "bag of page,sec flattened limited ordered; uses [1 2]",
 		"GENERATE SIZE($1), IsEmpty($1.page), Distinct(hits.user)":                      "aggregate; aggregate; bag of user distinct; uses [0]",
+		"GENERATE FLATTEN((IsEmpty(hits) ? {('none')} : hits.page))":                    "aggregate; bag of page flattened; uses [1]",
+		"GENERATE FLATTEN((NOT IsEmpty(hits) ? hits : null))":                           "aggregate; bag of user,page,sec,status flattened; uses all",
+		"GENERATE FLATTEN((IsEmpty(hits) ? hits.page : {('some')}))":                    "aggregate; bag of page; uses [1]",
+		"{ l = LIMIT hits 9; GENERATE FLATTEN((IsEmpty(l) ? null : l)); }":              "bag of user,page,sec,status limited; uses all",
 		"FILTER group == 'g'": "bag of user,page,sec,status; uses all",
 	} {
 		split := splitGroup(t, script(), parseSchema(t, script(), hits), steps)
