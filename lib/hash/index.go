@@ -85,7 +85,7 @@ func (x *Index) Add(worker int, position uint64, keys, rows []string, null []boo
 	for i := range x.parts {
 		next[i+1] += next[i]
 	}
-	c := chunk{position, w.pile.Take(size), take[filing](&w.pile, int(next[len(x.parts)])), take[uint32](&w.pile, len(x.parts)+1)}
+	c := chunk{position, w.pile.Take(size), memory.TakeItems[filing](&w.pile, int(next[len(x.parts)])), memory.TakeItems[uint32](&w.pile, len(x.parts)+1)}
 	copy(c.starts, next[:])
 	offset := 0
 	for i, key := range keys {
@@ -103,12 +103,6 @@ func (x *Index) Add(worker int, position uint64, keys, rows []string, null []boo
 	}
 	w.chunks = append(w.chunks, c)
 	w.reserved += buildBytes(len(c.filings), keyBytes) + 4*int(unsafe.Sizeof(c))
-}
-
-// take returns n items of a pile, which must hold no pointers.
-func take[T any](pile *memory.Pile, n int) []T {
-	var item T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(pile.Take(n*int(unsafe.Sizeof(item)))))), n)
 }
 
 func (x *Index) partOf(hash uint32) int { return int(uint64(hash) * uint64(len(x.parts)) >> 32) }

@@ -177,7 +177,7 @@ func (b *builder) settleDoubts() {
 			continue
 		}
 		if b.repeats == nil {
-			b.repeats = take[uint32](b.pile, len(b.buckets)*lineSlots)
+			b.repeats = memory.TakeItems[uint32](b.pile, len(b.buckets)*lineSlots)
 			clear(b.repeats)
 		}
 		b.repeats[slot]++

@@ -1,6 +1,9 @@
 package memory
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 const (
 	maxChunkBytes = 32 << 20
@@ -28,6 +31,19 @@ func (p *Pile) Take(n int) []byte {
 	taken := p.free[:n:n]
 	p.free = p.free[n:]
 	return taken
+}
+
+// TakeItems is Take for n items that hold no pointers. They are aligned only as far as all that was taken before keeps them so.
+func TakeItems[T any](p *Pile, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p.Take(n*sizeOf[T]())))), n)
+}
+
+// TakeUpTo returns at least least bytes, and up to most if the chunk at hand has so many.
+func (p *Pile) TakeUpTo(least, most int) []byte {
+	if least+overreadBytes > len(p.free) {
+		p.advance(least + overreadBytes)
+	}
+	return p.Take(max(least, min(most, len(p.free)-overreadBytes)))
 }
 
 func (p *Pile) advance(n int) {

@@ -52,30 +52,26 @@ func newClassifier(splitters []string) *classifier {
 // searchesAtOnce is how many binary searches go in step, so that the processor overlaps their loads.
 const searchesAtOnce = 16
 
-// classify sets ranges, which are zero, to those of the records.
-func (c *classifier) classify(records []record, ranges []uint32) {
-	if len(c.splitters) == 0 {
+// classify finds the ranges of up to searchesAtOnce records.
+func (c *classifier) classify(group []record, ranges *[searchesAtOnce]uint64) {
+	clear(ranges[:])
+	var tied uint32
+	switch {
+	case len(c.splitters) == 0:
+		return
+	case c.words != nil:
+		tied = c.searchWords(group, ranges)
+	default:
+		tied = c.searchPrefixes(group, ranges)
+	}
+	if tied == 0 && c.shared == "" {
 		return
 	}
-	depth := len(c.shared)
-	for start := 0; start < len(records); start += searchesAtOnce {
-		group := records[start:min(start+searchesAtOnce, len(records))]
-		prefetchAhead(records, start+searchesAtOnce, headerBytes+depth+32)
-		var counts [searchesAtOnce]uint64
-		var tied uint32
-		if c.words != nil {
-			tied = c.searchWords(group, &counts)
-		} else {
-			tied = c.searchPrefixes(group, &counts)
-		}
-		for i, r := range group {
-			found := int(counts[i])
-			if depth > 0 && !strings.HasPrefix(r.sortKey(), c.shared) {
-				found = c.search(r.sortKey(), 0)
-			} else if tied>>i&1 != 0 {
-				found = c.search(r.sortKey(), found)
-			}
-			ranges[start+i] = uint32(found)
+	for i, r := range group {
+		if !strings.HasPrefix(r.sortKey(), c.shared) {
+			ranges[i] = uint64(c.search(r.sortKey(), 0))
+		} else if tied>>i&1 != 0 {
+			ranges[i] = uint64(c.search(r.sortKey(), int(ranges[i])))
 		}
 	}
 }

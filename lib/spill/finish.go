@@ -19,21 +19,25 @@ func (s *Sorter) Finish() (partitions int, err error) {
 
 func (s *Sorter) finishInMemory() error {
 	var samples []sample
+	var filled []*buffer
 	for _, w := range s.workers {
-		if len(w.buffer.records) > 0 {
-			s.buffers = append(s.buffers, &w.buffer)
-			samples = w.buffer.sample(samples, s.rangeBytes())
+		if len(w.buffer.segments) > 0 {
+			filled, samples = append(filled, &w.buffer), append(samples, w.buffer.samples...)
 		}
 	}
-	if len(s.buffers) == 0 {
+	if len(filled) == 0 {
 		return nil
 	}
 	s.ranges = chooseRanges(samples, s.rangeBytes(), s.options.Group)
 	classifier := newClassifier(s.ranges.splitters)
-	return inParallel(len(s.buffers), func(i int) error {
-		s.buffers[i].distribute(classifier)
+	err := inParallel(len(filled), func(i int) error {
+		filled[i].distribute(classifier)
 		return nil
 	})
+	for _, b := range filled {
+		s.segments = append(s.segments, b.segments...)
+	}
+	return err
 }
 
 func (s *Sorter) finishOnDisk() error {

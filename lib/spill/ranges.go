@@ -8,6 +8,9 @@ import (
 // samplesPerRange keeps ranges within about a third of the size asked for.
 const samplesPerRange = 8
 
+// maxRanges keeps the index of a segment's ranges small beside the segment.
+const maxRanges = 1 << 13
+
 // sample is a sort key that stands for some bytes of records.
 type sample struct {
 	key   string
@@ -25,6 +28,11 @@ type ranges struct {
 // unless group forbids a cut there.
 func chooseRanges(samples []sample, bytes int, group func(key string) int) ranges {
 	slices.SortFunc(samples, func(a, b sample) int { return strings.Compare(a.key, b.key) })
+	total := 0
+	for _, s := range samples {
+		total += s.bytes
+	}
+	bytes = max(bytes, total/maxRanges+1)
 	r := ranges{partitions: []int{0}}
 	last, filled := "", 0
 	for _, s := range samples {
@@ -38,7 +46,7 @@ func chooseRanges(samples []sample, bytes int, group func(key string) int) range
 			} else {
 				cut = s.key
 			}
-			r.splitters, last, filled = append(r.splitters, cut), cut, 0
+			r.splitters, last, filled = append(r.splitters, strings.Clone(cut)), cut, 0
 		}
 		filled += s.bytes
 	}

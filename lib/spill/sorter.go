@@ -37,8 +37,8 @@ type Sorter struct {
 	runs    runList
 
 	// Finish sets these.
-	buffers []*buffer // those that hold records, if nothing was spilled
-	ranges  ranges
+	segments []segment // of all workers, if nothing was spilled
+	ranges   ranges
 }
 
 // worker is the state behind one worker number.
@@ -62,7 +62,9 @@ func NewSorter(options Options) *Sorter {
 	s.runs.indexLimit = options.Memory/16 + 1<<20
 	for i := range s.workers {
 		s.workers[i] = &worker{file: NewFile(options.Dir)}
-		s.workers[i].buffer.pile.Limit = s.share
+		s.workers[i].buffer = buffer{
+			pile: memory.Pile{Limit: s.share}, segmentBytes: min(s.share/16, maxSegmentBytes), sampleBytes: s.rangeBytes() / samplesPerRange,
+		}
 	}
 	return s
 }
@@ -87,12 +89,16 @@ func (s *Sorter) add(w *worker, keys, payloads []string, positions []uint64, fir
 		if positions != nil {
 			position = positions[i]
 		}
-		if w.buffer.bytes()+recordBytes(key, payload) > s.share {
-			if err := s.spill(w); err != nil {
-				return err
+		size := recordBytes(key, payload)
+		if !w.buffer.hasRoom(size) {
+			if w.buffer.bytesWith(size) > s.share {
+				if err := s.spill(w); err != nil {
+					return err
+				}
 			}
+			w.buffer.addSegment(size)
 		}
-		w.buffer.add(key, payload, position)
+		w.buffer.add(key, payload, position, size)
 	}
 	return nil
 }
@@ -102,16 +108,16 @@ func (s *Sorter) rangeBytes() int { return min(s.share/4, maxRangeBytes) }
 // spill moves the worker's records to a run on disk.
 func (s *Sorter) spill(w *worker) error {
 	b := &w.buffer
-	if len(b.records) == 0 {
+	if len(b.segments) == 0 {
 		return nil
 	}
 	defer b.reset()
-	b.pile.Trim()
-	ranges := chooseRanges(b.sample(nil, s.rangeBytes()), s.rangeBytes(), nil)
+	ranges := chooseRanges(b.samples, s.rangeBytes(), nil)
 	b.distribute(newClassifier(ranges.splitters))
+	b.pile.Trim()
 	return s.writeRun(w, func(write func([]record) error) error {
 		for i := range ranges.count() {
-			if err := write(w.sorter.sort([]*buffer{b}, ranges, i)); err != nil {
+			if err := write(w.sorter.sort(b.segments, ranges, i)); err != nil {
 				return err
 			}
 		}
@@ -153,7 +159,7 @@ func (s *Sorter) Read(worker, partition int, each func(*Batch) error) error {
 		return merge(s.runs.runs, s.ranges.span(first, end), &w.buffer.pile, s.mergeBytes(), emit)
 	}
 	for i := first; i < end; i++ {
-		if err := emit(w.sorter.sort(s.buffers, s.ranges, i)); err != nil {
+		if err := emit(w.sorter.sort(s.segments, s.ranges, i)); err != nil {
 			return err
 		}
 	}
