@@ -15,7 +15,7 @@ type dfa struct {
 
 	// Runes that no instruction tells apart share a column of the table.
 	byteColumns  [256]int32
-	bounds       []rune     // where each interval of runes starts
+	bounds       []rune // where each interval of runes starts
 	boundColumns []int32
 	width        int32
 
