@@ -30,8 +30,8 @@ func TestScatterKeepsEachKeyInOneBin(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, stretchOf := map[[2]string]int{}, map[string]int{}
-		for first, end := 0, 0; first < Bins; first = end {
-			end = min(first+1+r.IntN(200), Bins)
+		for first := 0; first < Bins; {
+			end := min(first+1+r.IntN(200), Bins)
 			var unread int
 			for bin := first; bin < end; bin++ {
 				unread += s.Size(bin).Records + s.Size(bin).KeyBytes + s.Size(bin).PayloadBytes
@@ -50,6 +50,7 @@ func TestScatterKeepsEachKeyInOneBin(t *testing.T) {
 			if err != nil || unread != 0 {
 				t.Fatalf("bins %d to %d differ from their size by %d: %v", first, end, unread, err)
 			}
+			first = end
 		}
 		if !maps.Equal(got, want) {
 			t.Fatalf("%d different records came back, want %d", len(got), len(want))

@@ -110,8 +110,10 @@ type decodingReader struct {
 
 func (r decodingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	for more := 0; r.stored && err == nil && n < len(p); n += more {
+	for r.stored && err == nil && n < len(p) {
+		var more int
 		more, err = r.Reader.Read(p[n:])
+		n += more
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(r.encoding, err)
