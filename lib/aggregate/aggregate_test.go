@@ -213,10 +213,10 @@ func TestSelectionAgreesWithSorting(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		slices.SortFunc(all, func(a, b sample) int { return cmp.Compare(a.number().whole(), b.number().whole()) })
+		slices.SortFunc(all, func(a, b sample) int { return cmp.Compare(a.number().Whole(), b.number().Whole()) })
 		for _, rank := range []int{0, random.IntN(len(all)), random.IntN(len(all)), len(all) - 1} {
 			if lower, upper := set.neighbours(&column.Context{}, rank); lower != all[rank] || upper != all[min(rank+1, len(all)-1)] {
-				t.Fatalf("rank %d is between %d and %d", rank, lower.number().whole(), upper.number().whole())
+				t.Fatalf("rank %d is between %d and %d", rank, lower.number().Whole(), upper.number().Whole())
 			}
 		}
 	})

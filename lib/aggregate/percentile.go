@@ -8,6 +8,7 @@ import (
 
 	"pigpipe/lib/column"
 	"pigpipe/lib/memory"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/spill"
 	"pigpipe/lib/value"
@@ -148,14 +149,14 @@ func (p *percentile) value(ctx *column.Context, group int) value.Value {
 	below, above := lower.number(), upper.number()
 	switch share := max(hundredths-100*float64(rank), 0) / 100; {
 	case share == 0 || lower == upper:
-		if p.result == schema.Auto && below.high == math.Trunc(below.high) && (math.Abs(below.high) < 1<<63 || below.low != 0) {
-			return value.Long(below.whole())
+		if p.result == schema.Auto && below.High == math.Trunc(below.High) && (math.Abs(below.High) < 1<<63 || below.Low != 0) {
+			return value.Long(below.Whole())
 		}
-		return fraction(p.result, below.high)
-	case math.IsInf(above.high-below.high, 0):
-		return fraction(p.result, below.high*(1-share)+above.high*share)
+		return fraction(p.result, below.High)
+	case math.IsInf(above.High-below.High, 0):
+		return fraction(p.result, below.High*(1-share)+above.High*share)
 	default:
-		return fraction(p.result, below.plus(above.minus(below).normal().times(precise{high: share})).rounded())
+		return fraction(p.result, below.Plus(above.Minus(below).Normal().Times(number.Precise{High: share})).Rounded())
 	}
 }
 

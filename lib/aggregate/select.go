@@ -21,13 +21,13 @@ type sample [10]byte
 const noRemainder = 1 << 10
 
 func sampleOf(v value.Value) sample {
-	n := precise{high: v.Float64()}
+	n := number.Precise{High: v.Float64()}
 	if !v.Kind.IsFraction() {
-		n = preciseWhole(v.Int64())
-	} else if math.IsNaN(n.high) {
-		n.high = math.NaN() // of either sign, it sorts last
+		n = number.PreciseWhole(v.Int64())
+	} else if math.IsNaN(n.High) {
+		n.High = math.NaN() // of either sign, it sorts last
 	}
-	return sampleAt(number.FloatPlace(n.high), uint16(n.low+noRemainder))
+	return sampleAt(number.FloatPlace(n.High), uint16(n.Low+noRemainder))
 }
 
 func sampleAt(place uint64, remainder uint16) (s sample) {
@@ -38,8 +38,8 @@ func sampleAt(place uint64, remainder uint16) (s sample) {
 
 func (s *sample) place() uint64     { return binary.LittleEndian.Uint64(s[:]) }
 func (s *sample) remainder() uint16 { return binary.LittleEndian.Uint16(s[8:]) }
-func (s *sample) number() precise {
-	return precise{number.FloatAt(s.place()), float64(s.remainder()) - noRemainder}
+func (s *sample) number() number.Precise {
+	return number.Precise{High: number.FloatAt(s.place()), Low: float64(s.remainder()) - noRemainder}
 }
 
 func compareSamples(a, b sample) int {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -17,7 +18,7 @@ type spread struct {
 }
 
 type moments struct {
-	sum, squares precise
+	sum, squares number.Precise
 	count        int64
 	// least and most show when all values are equal, which rounding in the sums would hide.
 	least, most float64
@@ -27,7 +28,7 @@ func (m *moments) merge(other moments) {
 	if m.count == 0 {
 		*m = other
 	} else if other.count > 0 {
-		*m = moments{m.sum.plus(other.sum), m.squares.plus(other.squares), m.count + other.count, min(m.least, other.least), max(m.most, other.most)}
+		*m = moments{m.sum.Plus(other.sum), m.squares.Plus(other.squares), m.count + other.count, min(m.least, other.least), max(m.most, other.most)}
 	}
 }
 
@@ -39,11 +40,11 @@ func (s *spread) Add(ctx *column.Context, rows Rows) {
 		if v.IsNull() {
 			continue
 		}
-		x := precise{high: float64(v.Int64())}
+		x := number.Precise{High: float64(v.Int64())}
 		if v.Kind.IsFraction() {
-			x.high = v.Float64()
+			x.High = v.Float64()
 		}
-		s.of[group].merge(moments{x, x.times(x), 1, x.high, x.high})
+		s.of[group].merge(moments{x, x.Times(x), 1, x.High, x.High})
 	}
 }
 
@@ -62,8 +63,8 @@ func (s *spread) Results(ctx *column.Context, start, end int) *column.Column {
 		if m.most-m.least == 0 {
 			return fraction(s.result, 0)
 		}
-		n, sum := float64(m.count), m.sum.normal()
-		variance := max(m.squares.normal().times(precise{high: n}).minus(sum.times(sum)).rounded(), 0) / (n * (n - 1))
+		n, sum := float64(m.count), m.sum.Normal()
+		variance := max(m.squares.Normal().Times(number.Precise{High: n}).Minus(sum.Times(sum)).Rounded(), 0) / (n * (n - 1))
 		if s.root {
 			variance = math.Sqrt(variance)
 		}

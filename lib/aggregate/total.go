@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -23,7 +24,7 @@ type total struct {
 type wholeTotal struct{ sum, count int64 }
 
 type extraTotal struct {
-	fractions   precise
+	fractions   number.Precise
 	wraps       int32 // the whole sum is this many times 2^64 more than it says
 	anyFraction bool
 }
@@ -56,7 +57,7 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 		case v.Kind.IsFraction():
 			t.of[group].count++
 			extra := t.extra(group)
-			extra.fractions, extra.anyFraction = extra.fractions.plus(precise{high: v.Float64()}), true
+			extra.fractions, extra.anyFraction = extra.fractions.Plus(number.Precise{High: v.Float64()}), true
 		case !v.IsNull():
 			t.addWhole(group, wholeTotal{v.Int64(), 1})
 		}
@@ -89,7 +90,7 @@ func (t *total) Import(_ *column.Context, groups []uint32, states []string) {
 		if more.count < 0 {
 			more.count = ^more.count
 			extra, moreExtra := t.extra(group), take[extraTotal](&states[i])
-			extra.fractions = extra.fractions.plus(moreExtra.fractions)
+			extra.fractions = extra.fractions.Plus(moreExtra.fractions)
 			extra.wraps += moreExtra.wraps
 			extra.anyFraction = extra.anyFraction || moreExtra.anyFraction
 		}
@@ -126,7 +127,7 @@ func (t *total) value(ctx *column.Context, group int) value.Value {
 	case whole && extra.wraps == 0 && state.sum%state.count == 0:
 		return value.Long(state.sum / state.count)
 	}
-	sum := preciseWhole(state.sum).plus(precise{high: float64(extra.wraps) * (1 << 64)}).plus(extra.fractions).rounded()
+	sum := number.PreciseWhole(state.sum).Plus(number.Precise{High: float64(extra.wraps) * (1 << 64)}).Plus(extra.fractions).Rounded()
 	if t.average {
 		sum /= float64(state.count)
 	}

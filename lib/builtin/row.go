@@ -2,10 +2,10 @@ package builtin
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"pigpipe/lib/column"
+	"pigpipe/lib/number"
 	"pigpipe/lib/schema"
 	"pigpipe/lib/value"
 )
@@ -85,28 +85,23 @@ func bindPrevious(call *Call, form *Form) error {
 
 // runningTotal keeps whole numbers exact, and makes up for the rounding of fractions.
 type runningTotal struct {
-	total           value.Value // of all but the fractions
-	fractions, lost float64
-	fractionKind    schema.Kind // Null until there is a fraction
+	total        value.Value // of all but the fractions
+	fractions    number.Precise
+	fractionKind schema.Kind // Null until there is a fraction
 }
 
 func (t *runningTotal) add(a *Args, v value.Value) (value.Value, bool) {
 	switch {
 	case v.IsNull():
 	case v.Kind == schema.Double || v.Kind == schema.Real:
-		f := v.Float64()
-		sum := t.fractions + f
-		if part := sum - t.fractions; math.Abs(sum) <= math.MaxFloat64 {
-			t.lost += t.fractions - (sum - part) + (f - part)
-		}
-		t.fractions, t.fractionKind = sum, v.Kind
+		t.fractions, t.fractionKind = t.fractions.Plus(number.Precise{High: v.Float64()}), v.Kind
 	case t.total.IsNull():
 		t.total = v
 	default:
 		t.total = addNumbers(a, t.total, v)
 	}
 	if t.fractionKind != schema.Null {
-		return value.Fraction(t.fractionKind, t.fractions+t.lost+float64(t.total.Int64())), true
+		return value.Fraction(t.fractionKind, number.PreciseWhole(t.total.Int64()).Plus(t.fractions).Rounded()), true
 	}
 	return t.total, true
 }
