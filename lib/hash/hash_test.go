@@ -209,6 +209,18 @@ func TestSetReportsEachKeyAsFreshOnceOrAlwaysAsUnknown(t *testing.T) {
 	}
 }
 
+func TestAWorkerKeepsOneBufferForAllShards(t *testing.T) {
+	ctx, keys := &column.Context{}, randomKeys(1, 100, 100)
+	first := NewShards(8).Hash(ctx, keys)
+	second := NewShards(2).Hash(ctx, keys)
+	if first != second {
+		t.Error("new shards got a buffer of their own, which the worker keeps for good")
+	}
+	if rows := len(second.Rows(ctx, 0)) + len(second.Rows(ctx, 1)); rows != len(keys) {
+		t.Errorf("the shards have %d of %d keys", rows, len(keys))
+	}
+}
+
 func TestKeysAreEqualWhenValuesAre(t *testing.T) {
 	texts := rapid.SampledFrom([]string{"", "7", "007", "0.5", "\xff", "\xff\xff", "\x017", strings.Repeat("x", 255), strings.Repeat("x", 256)})
 	draw := func(t *rapid.T, kind schema.Kind) value.Value {

@@ -34,9 +34,12 @@ type Hashed struct {
 	loose  []probe
 }
 
-// Hash splits keys. The result lasts until the worker's next call.
+// hashedOwner names a worker's one Hashed. One for each Shards would pile up, as a live stream makes new ones each period.
+var hashedOwner byte
+
+// Hash splits keys. The result lasts until the worker's next call, for any Shards.
 func (s *Shards) Hash(ctx *column.Context, keys []string) *Hashed {
-	h := column.Local(ctx, s, func() *Hashed { return &Hashed{} })
+	h := column.Local(ctx, &hashedOwner, func() *Hashed { return &Hashed{} })
 	if len(keys) > len(h.probes) {
 		h.probes, h.loose = make([]probe, 2*len(keys)), make([]probe, 2*len(keys))
 	}
