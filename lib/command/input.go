@@ -270,13 +270,20 @@ func (in *Input) Again() (*Input, error) {
 	if in.reopen == nil {
 		return nil, nil
 	}
+	start := stream.BytesRead.Load()
 	again, err := in.reopen()
-	if err == nil {
-		again.Pool = stream.NewPool(len(in.Pool.Workers), false, nil)
-		again.Pool.WorkingBytes = in.Pool.WorkingBytes
-		in.call.inputs = in.call.inputs[:len(in.call.inputs)-1]
+	if err != nil {
+		return nil, err
 	}
-	return again, err
+	again.Pool = stream.NewPool(len(in.Pool.Workers), false, nil)
+	again.Pool.WorkingBytes = in.Pool.WorkingBytes
+	in.call.inputs = in.call.inputs[:len(in.call.inputs)-1]
+	each := again.each
+	again.each = func(visit Visitor) error {
+		defer func() { in.call.progress.forgo(again.Size - (stream.BytesRead.Load() - start)) }()
+		return each(visit)
+	}
+	return again, nil
 }
 
 // Volatile reports whether the input's steps may give other rows when they are run again.

@@ -69,6 +69,13 @@ func (p *progress) expect(size int64) {
 	}
 }
 
+// forgo takes back bytes that were expected, and that a look ahead has stopped short of.
+func (p *progress) forgo(size int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.total -= max(size, 0)
+}
+
 // FractionRead returns about how much of its input the command has read, from 0 to 1. It is 0 if the length is not known.
 func (c *Call) FractionRead() float64 {
 	c.progress.mu.Lock()
