@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"pigpipe/lib/column"
 	"pigpipe/lib/command"
 	"pigpipe/lib/expr"
 	"pigpipe/lib/spill"
@@ -57,7 +58,13 @@ func sortRows(call *command.Call) error {
 		return sortFirst(call, in, order, rows, limit)
 	}
 	if order.isPresorted(in) {
-		return order.eachInOrder(in, out.Write)
+		return order.eachInOrder(in, func(w *stream.Worker, b *column.Batch) error {
+			if out.Direct() {
+				return out.Write(w, b)
+			}
+			// Later steps must not see $NR and the like only because the input happens to be in order.
+			return rows.Write(w, rows.Pack(w.Context, b))
+		})
 	}
 	sorter := newSorter(call, call.Memory())
 	defer sorter.Close()
