@@ -92,7 +92,6 @@ func TestJoinAgreesWithANaiveModel(t *testing.T) {
 	model.Check(t, func(t *model.Trial) {
 		shape := rapid.SampledFrom([][3]int{{1, 1, 1}, {30, 20, 9}, {9000, 40, 60}, {6000, 9000, 7000}, {4, 9000, 1}}).Draw(t.T, "left, right, keys")
 		ragged := rapid.Bool().Draw(t.T, "ragged")
-		t.MayWarn = ragged // of a third field that none of the joined rows has
 		left, right := relation(t.Random, shape[0], shape[2], ragged), relation(t.Random, shape[1], shape[2], ragged)
 		args, ordered := []string{"pigjoin", "--by", "$0"}, false
 		kind := model.OneOf(t, "kind", "", "left", "right", "full", "semi", "anti")

@@ -83,6 +83,7 @@ func (s *side) fixWidth(call *command.Call, mayStream bool) error {
 	default:
 		width, err = s.holdAndMeasure(call)
 	}
+	s.input.Storage().NoteWidth(width)
 	for _, key := range s.keys {
 		if field, ok := key.Column(); ok && width == 0 {
 			width = field + 1

@@ -47,6 +47,9 @@ func (l *Layout) WithSchema(s schema.Schema) *Layout {
 	return &Layout{Form: l.Form, Delimiter: l.Delimiter, Blanks: l.Blanks, Tag: l.Tag, Schema: s, Untyped: l.Untyped}
 }
 
+// NoteWidth says that some row has so many fields, so that no warning calls any of them missing.
+func (l *Layout) NoteWidth(width int) { raise(&l.widest, width) }
+
 // Unpack returns a batch of lines that an input of this layout gave, or that its Encoder wrote.
 func (l *Layout) Unpack(ctx *column.Context, lines []string) *column.Batch {
 	if len(lines) == 0 {

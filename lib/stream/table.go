@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pigpipe/lib/column"
@@ -115,6 +116,10 @@ func (t *Table) Each(pool *Pool, visit func(w *Worker, b *column.Batch) error) e
 			if rows, err = rows.rearranged(w.Context, order); err != nil {
 				return err
 			}
+		}
+		// The rows that are asked for a field later may all be short. Mostly the first block settles this.
+		if l := t.Layout; l.Tag == nil && l.widest.Load() < int64(len(l.Schema)) {
+			l.NoteWidth(int(slices.Max(rows.ownWidths(w.Context, nil))))
 		}
 		if t.Layout.Form == Typed && t.Layout.Untyped == schema.Auto { // a script never joins streams end to end
 			rows.countStrayHeaders(w.Context)

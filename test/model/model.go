@@ -39,8 +39,6 @@ type Trial struct {
 	Stdin []string
 	// Env is added to their environment.
 	Env []string
-	// MayWarn lets the commands write to standard error.
-	MayWarn bool
 	// TinyBlocks allows blocks down to a byte, which only a small input can afford.
 	TinyBlocks bool
 }
@@ -90,7 +88,7 @@ func (t *Trial) Run(name string, args ...string) []string {
 		fmt.Sprint(stream.BlockBytesVariable, "=", t.blockBytes()))
 	t.Logf("%q", cmd.Args)
 	out, err := cmd.Output()
-	if err != nil || messages.Len() > 0 && !t.MayWarn {
+	if err != nil || messages.Len() > 0 {
 		t.Fatalf("%v\n%.2000s", err, messages.String())
 	}
 	return t.splitLines(string(out))
