@@ -18,10 +18,11 @@ func TestSignalLeavesNothing(t *testing.T) {
 		signal  syscall.Signal
 		command string
 	}{
-		"INT":          {syscall.SIGINT, "echo begun >&2; sleep 600"},
-		"TERM":         {syscall.SIGTERM, "echo begun >&2; sleep 600"},
-		"HUP":          {syscall.SIGHUP, "echo begun >&2; sleep 600"},
-		"TERM ignored": {syscall.SIGTERM, `trap '' TERM; echo begun >&2; sleep 600`},
+		"INT":  {syscall.SIGINT, "echo begun >&2; sleep 600"},
+		"TERM": {syscall.SIGTERM, "echo begun >&2; sleep 600"},
+		"HUP":  {syscall.SIGHUP, "echo begun >&2; sleep 600"},
+		// If sleep is killed before its shell is, that says so.
+		"TERM ignored": {syscall.SIGTERM, `trap '' TERM; exec 3>&2 2>/dev/null; echo begun >&3; sleep 600`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := birdFolder(t)
@@ -79,6 +80,18 @@ func (s *sandbox) expectSignalToEnd(line, prepare string, signal syscall.Signal)
 	}
 	if err := cmd.Wait(); cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != signal || s.outlived(cmd) {
 		s.Errorf("%s ended with %v", line, err)
+	}
+}
+
+// A signal at the wrong instant keeps bash from cleaning up. Here it has no trap at all, or one that never ends.
+func TestSignalLeavesNothingEvenIfBashDoesNotCleanUp(t *testing.T) {
+	s := withRows(t)
+	s.write("stall", ": >begun; exec sleep 600")
+	line := script("a = LOAD 'rows'; b = DISTINCT a; c = UNION b, b; d = STREAM c THROUGH `. ./stall`; STORE d INTO 'new/out';")
+	for _, trap := range []string{":", `builtin trap "builtin trap '' TERM; while :; do :; done" EXIT`} {
+		s.write("startup", "trap() { "+trap+"; }")
+		s.expectSignalToEnd("env BASH_ENV=./startup "+line, waitFor("test -e begun"), syscall.SIGTERM)
+		s.expect("rm begun; ls -A", "one\nrows\nstall\nstartup")
 	}
 }
 

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"pigpipe/lib/grunt"
 	"pigpipe/lib/location"
@@ -98,17 +101,16 @@ func (j *job) catchUp() error {
 	script := j.script
 	j.startScript()
 	signals := process.Catch() // for as long as there are temporary files
-	defer signals.Release()
 	run := func() error {
-		return j.withBash(script, func(cmd *exec.Cmd) error { return j.runBash(signals, cmd) })
+		return j.withBash(script, func(cmd *exec.Cmd) error { return j.runBash(signals, script, cmd) })
 	}
 	if j.profile == nil {
-		return cmp.Or(run(), signals.Pending())
+		return signals.ReleaseAfter(run())
 	}
-	return cmp.Or(inTemporaryFolder(func(folder string) error {
+	return signals.ReleaseAfter(inTemporaryFolder(func(folder string) error {
 		j.profile.folder, script.Profile = folder, j.profile.add
 		return cmp.Or(run(), j.profile.collect())
-	}), signals.Pending())
+	}))
 }
 
 func inTemporaryFolder(work func(folder string) error) error {
@@ -140,12 +142,24 @@ func (j *job) withBash(script *shell.Script, use func(*exec.Cmd) error) error {
 // statusCannotFork is how bash ends when fork fails. What it says then is muted, as for a killed stage.
 const statusCannotFork = 254
 
-func (j *job) runBash(signals process.Signals, cmd *exec.Cmd) error {
+// clusterPatience is how long a script has after a signal to stop its job and remove its drafts from a cluster.
+const clusterPatience = 2 * time.Minute
+
+func (j *job) runBash(signals process.Signals, script *shell.Script, cmd *exec.Cmd) error {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if !j.statementsOnStdin {
 		cmd.Stdin = os.Stdin
 	}
-	err := signals.RunScript(cmd)
+	run := strconv.FormatUint(rand.Uint64(), 36) + "-"
+	cmd.Env = append(cmd.Env, shell.RunVariable+"="+run)
+	patience := clusterPatience
+	if script.IsLocal() {
+		patience = process.Grace
+	}
+	err := signals.RunScript(cmd, patience)
+	if _, interrupted := errors.AsType[*process.Interrupted](err); interrupted {
+		script.Sweep(run)
+	}
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case !failed:

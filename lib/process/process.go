@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// grace is how long a process has to end after a signal, before it is killed.
-const grace = 2 * time.Second
+// Grace is how long a process has to end after a signal, before it is killed.
+const Grace = 2 * time.Second
 
 // headStart is how long bash has to act on a signal while its stages are held.
 const headStart = 50 * time.Millisecond
@@ -29,8 +29,7 @@ func (i *Interrupted) Error() string { return "stopped by signal: " + i.Signal.S
 // It closes our copies of the given files once cmd has its own.
 func Run(cmd *exec.Cmd, handedOver ...*os.File) error {
 	signals := Catch()
-	defer signals.Release()
-	return signals.Run(cmd, time.Time{}, handedOver...)
+	return signals.ReleaseAfter(signals.Run(cmd, time.Time{}, handedOver...))
 }
 
 // Signals holds a signal for the next of several commands, so that one that arrives between two is not lost.
@@ -50,8 +49,14 @@ func Catch() Signals {
 // Release ends Catch.
 func (signals Signals) Release() { signal.Stop(signals) }
 
-// Pending returns Interrupted if a signal has come that no command has taken.
-func (signals Signals) Pending() error {
+// ReleaseAfter ends Catch after some work, and returns the work's error, or else a signal that would be lost.
+func (signals Signals) ReleaseAfter(err error) error {
+	signals.Release()
+	return cmp.Or(err, signals.pending())
+}
+
+// pending returns Interrupted if a signal has come that no command has taken.
+func (signals Signals) pending() error {
 	Catch().Release() // waits for a signal that is on its way: Ctrl-C reaches a command and us at once
 	if len(signals) == 0 {
 		return nil
@@ -59,8 +64,8 @@ func (signals Signals) Pending() error {
 	return &Interrupted{(<-signals).(syscall.Signal)}
 }
 
-// RunScript is Run for bash with a script that cleans up on exit. That may be slow, as when it stops a cluster's job.
-func (signals Signals) RunScript(cmd *exec.Cmd) error {
+// RunScript is Run for bash with a script that cleans up on exit. It is killed if that outlasts patience.
+func (signals Signals) RunScript(cmd *exec.Cmd, patience time.Duration) error {
 	return signals.run(cmd, time.Time{}, nil, func(root int, s syscall.Signal, done <-chan struct{}) {
 		// Bash may have the signal already, and a second one just as its EXIT trap begins would end it on the spot.
 		held := freeze(root)[1:]
@@ -70,7 +75,7 @@ func (signals Signals) RunScript(cmd *exec.Cmd) error {
 		// It gets SIGTERM, since it forgets a SIGINT if the command that it waits for goes on to succeed.
 		send([]int{root}, syscall.SIGTERM)
 		send(held, s)
-		awaitEnd(root, held, 2*time.Minute, done)
+		awaitEnd(root, held, patience, done)
 	})
 }
 
@@ -104,7 +109,7 @@ func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, handedOver []*os.F
 
 	select {
 	case <-done:
-		return cmp.Or(signals.Pending(), result)
+		return cmp.Or(signals.pending(), result)
 	case <-late:
 		stop(cmd.Process.Pid, syscall.SIGTERM, done)
 		return os.ErrDeadlineExceeded
@@ -117,7 +122,7 @@ func (signals Signals) run(cmd *exec.Cmd, deadline time.Time, handedOver []*os.F
 func stop(root int, s syscall.Signal, done <-chan struct{}) {
 	tree := freeze(root)
 	send(tree, s)
-	awaitEnd(root, tree[1:], 5*grace, done)
+	awaitEnd(root, tree[1:], 5*Grace, done)
 }
 
 // awaitEnd resumes processes that have been signalled, and kills those that stay.
@@ -128,7 +133,7 @@ func awaitEnd(root int, others []int, patience time.Duration, done <-chan struct
 	time.Sleep(headStart)
 	send(others, syscall.SIGCONT)
 
-	for deadline := time.Now().Add(grace); len(others) > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(Grace); len(others) > 0 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 		living := parents()
 		others = slices.DeleteFunc(others, func(pid int) bool { _, alive := living[pid]; return !alive })

@@ -63,7 +63,7 @@ begin() {
   local near=$2
   [[ $near == /* ]] || near=./$near
   while near=${near%/*}; [[ ! -d $near/ ]]; do :; done
-  local hidden=$near/.pig-$$-$1-$RANDOM
+  local hidden=$near/.pig-${PIG_RUN-}$$-$1-$RANDOM
   scratch+=("$hidden")
   output[$1]=$hidden/${2##*/}
   mkdir -- "$hidden" "${output[$1]}"
@@ -99,6 +99,6 @@ replace() {
 `
 
 const makeTemporaryFolder = `
-tmp=$(mktemp -d "${TMPDIR:-/tmp}/pig.XXXXXX")
+tmp=$(mktemp -d "${TMPDIR:-/tmp}/pig.${PIG_RUN-}XXXXXX")
 scratch+=("$tmp")
 `
