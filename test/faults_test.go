@@ -188,6 +188,21 @@ func TestFailureTakesBackLiveSplit(t *testing.T) {
 	s.expect("{ echo a; "+waitFor("grep -qx a out/a")+"echo a; } | pigsplit --by '$0' 'out/{}'; rm out/.?.partial; ls -A out; cat out/a", "a\na\na")
 }
 
+func TestLiveSplitDestroysNothingElse(t *testing.T) {
+	s := withRows(t)
+	for _, row := range []string{"1", "2"} {
+		s.run("{ echo "+row+"; "+waitFor("test -s out")+"echo x; } | pigsplit --strict out '$0 > 0'", io.Discard)
+	}
+	s.expect("cat .out.partial .out.partial.2", "1\n2")
+
+	messages, status := s.run("{ echo 0; "+waitFor("ls .pig-* >/dev/null")+"mkdir out; cp one out; echo 1; "+
+		"while echo 0; do sleep 0.01; done; } 2>/dev/null | pigsplit out '$0 > 0'", io.Discard)
+	if status != 1 || !strings.Contains(messages, "cannot write out") {
+		t.Errorf("status %d, %q", status, messages)
+	}
+	s.expect("ls out", "one")
+}
+
 func TestCopyThatFails(t *testing.T) {
 	s := withRows(t)
 	s.output("mkdir from; cp one from/_SUCCESS; cp rows from/part")

@@ -107,7 +107,8 @@ func (f *File) rename() error {
 }
 
 func (f *File) show() error {
-	if aside := hiddenBeside(f.target); files.Rename(f.target, aside) == nil {
+	// What is moved aside is removed in the end, so a folder stays, and fails the rename.
+	if aside := hiddenBeside(f.target); !files.IsFolder(f.target) && files.Rename(f.target, aside) == nil {
 		f.replaced = aside
 	}
 	err := f.rename()
@@ -121,12 +122,22 @@ func (f *File) show() error {
 func (f *File) withdraw() string {
 	defer f.restoreReplaced()
 	// The first name may be too long.
-	for _, name := range []string{files.Join(files.Dir(f.target), "."+filepath.Base(f.target)+".partial"), hiddenBeside(f.target)} {
+	for _, name := range []string{partialName(f.target), hiddenBeside(f.target)} {
 		if files.Rename(f.target, name) == nil {
 			return name
 		}
 	}
 	return f.target
+}
+
+// partialName returns a name that the rows of no earlier failure have.
+func partialName(path string) string {
+	first := files.Join(files.Dir(path), "."+filepath.Base(path)+".partial")
+	for name, n := first, 2; ; name, n = fmt.Sprint(first, ".", n), n+1 {
+		if _, err := files.Stat(name); err != nil {
+			return name
+		}
+	}
 }
 
 func (f *File) restoreReplaced() {
