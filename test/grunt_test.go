@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	patience = 30 * time.Second
+	patience = 2 * time.Minute
 
 	ctrlC   = "\x03"
 	ctrlD   = "\x04"

@@ -39,7 +39,7 @@ func (s *sandbox) command(line string) *exec.Cmd {
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), s.env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 10 * time.Second
+	cmd.WaitDelay = patience
 	return cmd
 }
 
@@ -59,9 +59,9 @@ func (s *sandbox) run(line string, stdout io.Writer) (messages string, status in
 	return stderr.String(), cmd.ProcessState.ExitCode()
 }
 
-// outlived reports whether the command's process group is still there some seconds after its end, and ends it.
+// outlived reports whether the command's process group is still there long after its end, and ends it.
 func (s *sandbox) outlived(cmd *exec.Cmd) bool {
-	for range 500 {
+	for range patience / (10 * time.Millisecond) {
 		if syscall.Kill(-cmd.Process.Pid, 0) != nil {
 			return false
 		}

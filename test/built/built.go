@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -38,6 +40,12 @@ var buildOnce = sync.OnceValue(func() error {
 	build.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	// Under nohup or & these are ignored, which the commands would inherit. One that is caught is not.
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
 	}
 	// The user's own ~/.pigbootup and ~/.pig_history must play no part.
 	if err := os.Setenv("HOME", filepath.Join(root, "test", "no-home")); err != nil {
