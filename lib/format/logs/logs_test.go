@@ -137,3 +137,21 @@ func TestAccessBlockAgreesWithTheParsers(t *testing.T) {
 		}
 	})
 }
+
+func FuzzMillisAfter(f *testing.F) {
+	f.Add("04/Mar/2024:09:00:01 -0130", "04/Mar/2024:09:00:47 -0130")
+	f.Add("2024-03-04T09:00:31.123+01:00", "2024-03-04T09:00:02.123+01:00")
+	f.Add("Jan  3 14:00:10", "Jan  3 14:00:59")
+	clock := NewClock(1_800_000_000_000)
+	f.Fuzz(func(t *testing.T, read, stamp string) {
+		arena := new(value.Arena)
+		then, taken := clock.Read(arena, read)
+		if !taken {
+			return
+		}
+		want, readable := clock.Read(arena, stamp)
+		if later, ok := MillisAfter(read, stamp); ok && (!readable || want.Millis != then.Millis+later) {
+			t.Fatalf("%q is said to be %d ms after %q", stamp, later, read)
+		}
+	})
+}
