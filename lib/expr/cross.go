@@ -37,6 +37,24 @@ func (s *scope) nestedCross(op *syntax.NestedCross) *term {
 	return crossed.term(tupleName)
 }
 
+// stream makes g flatten its only bag a piece at a time.
+func (g *generator) stream(bag *relation) {
+	g.streamed = bag
+	g.scope.crosses.streamers++
+	if g.scope.crosses.readers == 1 {
+		return
+	}
+	for _, p := range g.parts {
+		for i, t := range p.terms {
+			p.terms[i] = g.scope.beforePieces(t)
+		}
+	}
+}
+
+// beforePieces returns t, computed as its rows arrive. What is computed for a piece is freed with it,
+// so a term that reads a whole CROSS would read it again for each piece.
+func (s *scope) beforePieces(t *term) *term { return s.share(t, true) }
+
 // stepOverPieces returns the relation that a row step makes of one that comes in pieces.
 func (s *scope) stepOverPieces(r *relation, st step, fields schema.Schema) *relation {
 	return s.inPieces(fields, func(ctx *column.Context, f *frame) iter.Seq2[*column.Batch, []int32] {

@@ -71,3 +71,24 @@ func TestCrossIsHeldOnlyWhereNeeded(t *testing.T) {
 		}
 	}
 }
+
+func TestAggregateOfCrossIsComputedBeforeItsPieces(t *testing.T) {
+	row := "1|" + numbersBelow(100) + "|" + numbersBelow(90)
+	for ending, wantLast := range map[string]string{
+		"GENERATE FLATTEN(c), COUNT(c);":                             "99|89|9000",
+		"f = FILTER c BY x > MAX(c.y); GENERATE COUNT(f);":           "900",
+		"n = MEDIAN(c.y); f = FILTER c BY y < n; GENERATE COUNT(f);": "4500",
+	} {
+		block := "{ c = CROSS a, b; " + ending + " }"
+		steps, err := script().Steps(parseSteps(t, script(), block), parseSchema(t, script(), twoBags))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(steps.steps[0].input().eager) != 1 {
+			t.Errorf("%s: the aggregate is computed again for each piece", ending)
+		}
+		if rows := strings.Split(mustRun(t, script(), twoBags, block, row), ";"); rows[len(rows)-1] != wantLast {
+			t.Errorf("%s: the last row is %s, want %s", ending, rows[len(rows)-1], wantLast)
+		}
+	}
+}

@@ -86,8 +86,7 @@ func (s *scope) generate(x *syntax.Generate) *generator {
 	}
 	s.settleNames(g.schema, origins)
 	if bags := slices.DeleteFunc(parts, func(p *part) bool { return p.bag == nil }); len(bags) == 1 && bags[0].bag.pieces != nil {
-		g.streamed = bags[0].bag
-		s.crosses.streamers++
+		g.stream(bags[0].bag)
 	}
 	return g
 }

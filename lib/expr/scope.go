@@ -238,6 +238,9 @@ func (s *scope) capture(t *term) *term {
 		return t
 	}
 	s.captures = true
+	if s.outer.crosses.readers > 0 {
+		t = s.outer.beforePieces(t)
+	}
 	return &term{Field: t.Field, declared: t.declared, eval: func(ctx *column.Context, f *frame) *column.Column {
 		return t.eval(ctx, f.outer).Gather(ctx, f.owners)
 	}}
