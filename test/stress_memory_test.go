@@ -88,10 +88,14 @@ func TestStressSpilling(t *testing.T) {
 	generateLarge := sync.OnceFunc(func() { m.generate("1600M", 1600*mebibyte/rowBytes, wideRow) })
 	m.generate("narrow", 4_000_000, narrowRow)
 	m.generate("long", 1600, longRow)
+	driver := m.driverPeak()
 	for _, job := range spillingJobs {
 		run := func(t *testing.T, input string, budget int64, threads int) answer {
 			got := answer{unordered: job.unordered}
 			peak := m.measure(t, fmt.Sprintf("export PIG_MEMORY=%dM PIG_THREADS=%d; in=%s; %s", budget, threads, input, job.line), &got)
+			if strings.HasPrefix(job.line, "pig ") {
+				peak += driver
+			}
 			within(t, fmt.Sprintf("%s under %dM on %d threads", input, budget, threads), peak, (budget*5/4+48)*mebibyte)
 			return got
 		}

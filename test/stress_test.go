@@ -33,13 +33,26 @@ func newMeter(t *testing.T) meter {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
-	// pig is a copy, because it puts its own folder first on the path of its stages. It is not measured:
+	// pig is a copy, because it puts its own folder first on the path of its stages. driverPeak measures it, as
 	// the system would report the peak of its largest stage as its own.
 	m.env = append(m.env, "STAND_INS="+standIns, "PEAK_BIN="+standIns+"/real", "PEAK_LOG="+m.log)
 	m.output(`bin=$(dirname "$(command -v pig)"); cd "$STAND_INS"; mkdir real
 		for path in "$bin"/pig*; do ln -s "$path" real; ln -s peak "${path##*/}"; done; rm pig; cp "$bin/pig" .`)
 	m.env = append(m.env, "PATH="+standIns+":"+os.Getenv("PATH"))
 	return m
+}
+
+// driverPeak returns the memory of pig and its bash, which a command in a script finds among its ancestors.
+func (m meter) driverPeak() int64 {
+	m.write("ancestors", `pid=$$
+		until [[ $(</proc/$pid/comm) == pig ]]; do child=$pid; pid=$(grep PPid /proc/$pid/status | cut -f 2); done
+		grep -h VmHWM /proc/$child/status /proc/$pid/status`)
+	var bash, pig int64
+	if _, err := fmt.Sscanf(m.output("pig -e 'sh bash ancestors'"), "VmHWM: %d kB\nVmHWM: %d kB", &bash, &pig); err != nil {
+		m.Fatal(err)
+	}
+	m.Logf("pig takes %d KiB, and its bash %d", pig, bash)
+	return (bash + pig) << 10
 }
 
 // answer stands for an output of any size. It tells rows apart, and their order unless that is open.

@@ -121,6 +121,7 @@ func (b *buffer) reset() {
 func (b *buffer) free() {
 	b.reset()
 	b.pile.Free()
+	b.placed = nil
 }
 
 // rangeSorter sorts one range at a time. A range fits in the cache, so each record

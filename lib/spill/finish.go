@@ -42,7 +42,7 @@ func (s *Sorter) finishInMemory() error {
 
 func (s *Sorter) finishOnDisk() error {
 	err := inParallel(len(s.workers), func(i int) error {
-		defer s.workers[i].buffer.free()
+		defer s.workers[i].freeUnsorted()
 		return s.spill(s.workers[i])
 	})
 	for err == nil && s.tooManyRuns() {

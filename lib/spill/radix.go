@@ -82,7 +82,7 @@ func (s *radixSorter) distribute(entries []entry) {
 	s.counts = append(s.counts, make([]uint32, 1<<width)...)
 	ends := s.counts[base:]
 	if len(s.scratch) < len(entries) {
-		s.scratch = make([]entry, 2*len(entries))
+		s.scratch = make([]entry, len(entries)+len(entries)/4)
 	}
 	scratch := s.scratch[:len(entries)]
 	for i, e := range entries {

@@ -50,6 +50,13 @@ type worker struct {
 	batch   Batch
 }
 
+// freeUnsorted releases the records in memory, and what it takes to sort them.
+func (w *worker) freeUnsorted() {
+	w.buffer.free()
+	w.sorter.copies.Free()
+	w.sorter = rangeSorter{copies: w.sorter.copies}
+}
+
 // NewSorter returns an empty sorter, which must be closed.
 func NewSorter(options Options) *Sorter {
 	// Given the whole budget, a sort of narrow records peaks just over the bound.
@@ -62,6 +69,7 @@ func NewSorter(options Options) *Sorter {
 	s.runs.indexLimit = options.Memory/16 + 1<<20
 	for i := range s.workers {
 		s.workers[i] = &worker{file: NewFile(options.Dir)}
+		s.workers[i].sorter.copies.Limit = s.share
 		s.workers[i].buffer = buffer{
 			pile: memory.Pile{Limit: s.share}, segmentBytes: min(s.share/16, maxSegmentBytes), sampleBytes: s.rangeBytes() / samplesPerRange,
 		}
@@ -103,7 +111,7 @@ func (s *Sorter) add(w *worker, keys, payloads []string, positions []uint64, fir
 	return nil
 }
 
-func (s *Sorter) rangeBytes() int { return min(s.share/4, maxRangeBytes) }
+func (s *Sorter) rangeBytes() int { return min(s.share/8, maxRangeBytes) }
 
 // spill moves the worker's records to a run on disk.
 func (s *Sorter) spill(w *worker) error {
@@ -172,8 +180,7 @@ func (s *Sorter) spilled() bool { return len(s.runs.runs) > 0 }
 // Close releases the sorter's memory and files.
 func (s *Sorter) Close() {
 	for _, w := range s.workers {
-		w.buffer.free()
-		w.sorter.copies.Free()
+		w.freeUnsorted()
 		memory.Free(w.pending)
 		w.pending = nil
 		w.file.Close()
