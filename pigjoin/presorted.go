@@ -96,7 +96,7 @@ func (j *join) readAhead(side int) *cursor {
 			return w.InOrder(func() error {
 				if row := firstOutOfOrder(value.View(last), keys); row >= 0 {
 					return fmt.Errorf("--sorted needs inputs in pigsort's order, but the key %s%s is lower than the one before it",
-						column.Excerpt(k.columns[0].Value(row).String()), cmp.Or(k.columns[0].Where(row), " in "+j.call.Files()[side]))
+						column.Excerpt(k.columns[0].Value(row).String()), cmp.Or(k.columns[0].Where(row), " in "+j.call.Operands[side]))
 				}
 				last = append(last[:0], keys[len(keys)-1]...)
 				c.ready <- (<-c.used).fill(keys, rows, k)

@@ -84,8 +84,11 @@ func (c *Call) limitWorkingMemory() (working int) {
 }
 
 // threadCount reads --threads. Each worker has buffers of its own, so a small budget allows fewer.
-func threadCount(text string, memory func() int) (int, error) {
-	const atAnyBudget = 4
+func threadCount(text string, memory func() int, inScript bool) (int, error) {
+	atAnyBudget := 4
+	if inScript {
+		atAnyBudget = 2 // its stages have one allowance between them
+	}
 	threads := runtime.GOMAXPROCS(0)
 	if text != "" {
 		var err error

@@ -62,7 +62,7 @@ func (c *Call) start(d *Definition, context *cli.Context) (err error) {
 		return err
 	}
 	c.TmpDir = cmp.Or(c.String("tmpdir"), os.TempDir())
-	threads, err := threadCount(c.String("threads"), c.Memory)
+	threads, err := threadCount(c.String("threads"), c.Memory, c.Pig)
 	if err != nil {
 		return err
 	}
