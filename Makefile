@@ -21,7 +21,7 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-stress test-race fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-stress test-race test-portable fuzz test-differential lint clean
 
 all:
 	go build -tags urfave_cli_no_docs -pgo bench/cpu.pgo -o bin/ ./cmd/...
@@ -61,6 +61,10 @@ test-stress: all
 # Runs the tests with the commands built for the race detector too. Needs a C compiler.
 test-race:
 	CGO_ENABLED=1 GORACE='halt_on_error=1 atexit_sleep_ms=0' RAPID_CHECKS=$${RAPID_CHECKS:-25} go test -race -timeout 1h ./...
+
+# Runs the tests with the commands built without their assembly, as on any processor but amd64 with AVX2.
+test-portable:
+	go test -tags purego ./...
 
 fuzz:
 	test/fuzz $(FUZZTIME)

@@ -28,14 +28,17 @@ var buildOnce = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	root, bin, cgo, guide := filepath.Dir(string(module)), "bin", "0", "bench/cpu.pgo"
-	if Race() {
+	root, bin, cgo, guide, tags := filepath.Dir(string(module)), "bin", "0", "bench/cpu.pgo", "urfave_cli_no_docs"
+	switch {
+	case Race():
 		bin, cgo, guide = "bin/race", "1", "off"
+	case builtWith("-tags", "purego"):
+		bin, guide, tags = "bin/portable", "off", tags+",purego"
 	}
 	if err := watchSources(root); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", "urfave_cli_no_docs", "-pgo", guide, "-o", bin+"/", "./cmd/...")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", tags, "-pgo", guide, "-o", bin+"/", "./cmd/...")
 	build.Dir = root
 	build.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 	if out, err := build.CombinedOutput(); err != nil {
@@ -55,9 +58,11 @@ var buildOnce = sync.OnceValue(func() error {
 })
 
 // Race reports whether the tests run under the race detector. Then so do the commands.
-func Race() bool {
+func Race() bool { return builtWith("-race", "true") }
+
+func builtWith(flag, value string) bool {
 	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: flag, Value: value})
 }
 
 // watchSources looks at every source file, because go test reuses an earlier result unless a file that
