@@ -275,8 +275,7 @@ func (in *Input) Again() (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	again.Pool = stream.NewPool(len(in.Pool.Workers), false, nil)
-	again.Pool.WorkingBytes = in.Pool.WorkingBytes
+	again.Pool = in.call.LookAhead(0) // opening it has added its size to the progress
 	in.call.inputs = in.call.inputs[:len(in.call.inputs)-1]
 	each := again.each
 	again.each = func(visit Visitor) error {
