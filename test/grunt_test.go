@@ -149,7 +149,7 @@ func TestGruntCompletesRegisteredFunctions(t *testing.T) {
 	term := startGrunt(t, birdFolder(t))
 	term.enter(loadBirds)
 	term.enter("sh echo \"def loudly(name): return name.upper()\" >f.py\r")
-	term.enter("REGISTER 'f.py' USING jython AS f;\r")
+	term.enter("REGISTER 'f.py' USING streaming_python AS f;\r")
 	term.enter("loud = FOREACH birds GENERATE f.lou\t(species);\r")
 	term.enter("dump loud\r", "(WREN)")
 	term.quit()

@@ -83,7 +83,7 @@ func (s *Stage) withAttachments(dir string) *Stage {
 	return &portable
 }
 
-// attachUserFunctions ships each registered file with the files of its language beside it, which it may import.
+// attachUserFunctions ships each registered file with what it imports, and with the files of its language beside it.
 func (s *Stage) attachUserFunctions() {
 	s.functions = maps.Clone(s.functions)
 	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
@@ -93,9 +93,14 @@ func (s *Stage) attachUserFunctions() {
 			continue
 		}
 		path, _ := filepath.Abs(spec.Args[0]) // it has been read through this path
-		shipped := func(path string) string { return filepath.Join("pig-"+strings.ToLower(language.Name), path) }
+		shipped := func(path string) string {
+			if !filepath.IsAbs(path) {
+				return path // a task's working folder stands for this one
+			}
+			return filepath.Join("pig-"+strings.ToLower(language.Name), path)
+		}
 		modules, _ := location.Glob(location.Literal(filepath.Dir(path)) + "/*" + language.Extension) // the pattern is sound
-		for _, module := range append(modules, path) {
+		for _, module := range slices.Concat(modules, []string{path}, language.Imports(path)) {
 			s.attachments = append(s.attachments, Attachment{shipped(module), module})
 		}
 		spec.Args = slices.Concat([]string{shipped(path)}, spec.Args[1:])

@@ -21,6 +21,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from functools import partial
 from itertools import repeat, starmap
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
@@ -56,6 +57,56 @@ CHANGING_METHODS = frozenset(
         "insort",
     ]
 )
+
+MIXING_METHODS = """
+    __add__ __contains__ __eq__ __ge__ __getitem__ __gt__ __le__ __lt__ __mul__ __ne__ __rmul__ capitalize center count
+    endswith expandtabs find index ljust lower lstrip partition removeprefix removesuffix replace rfind rindex rjust
+    rpartition rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill
+"""
+
+
+def as_text(raw: bytes) -> str:
+    return str(raw, "utf-8", "surrogateescape")
+
+
+def as_bytes(value: Any) -> Any:
+    if isinstance(value, tuple):  # as in startswith(("a", "b"))
+        return tuple(map(as_bytes, value))
+    return value.encode(errors="surrogateescape") if isinstance(value, str) else value
+
+
+class Untyped(bytes):
+    """A bytearray. It mixes with strings, as it does in Pig's Python 2, where plain bytes would equal none."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        return hash(as_text(self))
+
+    def __str__(self) -> str:
+        return as_text(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(as_text(self), spec)
+
+    def __radd__(self, before: Any) -> Untyped:
+        return Untyped(b"".join((as_bytes(before), self)))
+
+
+def as_untyped(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(as_untyped, value))
+    return Untyped(value) if type(value) is bytes else value
+
+
+def mix_with_strings(name: str) -> None:
+    """Makes a method of Untyped take strings for bytes, and give Untyped for bytes."""
+    method = getattr(bytes, name)
+
+    def mixing(self: Untyped, *arguments: Any, **options: Any) -> Any:
+        return as_untyped(method(self, *map(as_bytes, arguments), **options))
+
+    setattr(Untyped, name, mixing)
 
 
 class Field:
@@ -106,16 +157,37 @@ def marker(attribute: str) -> Callable[[str], Callable[[Any], Any]]:
     return with_argument
 
 
+def start_logging() -> ModuleType:
+    """Returns udf_logging: the logging module's names, and Pig's functions that set the level."""
+    import logging  # slow to import, and seldom used
+
+    udf_logging = ModuleType("udf_logging")
+    vars(udf_logging).update({name: getattr(logging, name) for name in logging.__all__}, udf_log_level=logging.INFO)
+
+    def set_level(level: int) -> None:
+        vars(udf_logging)["udf_log_level"] = level
+        logging.getLogger().setLevel(level)
+
+    for name in ("error", "warn", "info", "debug"):
+        vars(udf_logging)[f"set_log_level_{name}"] = partial(set_level, getattr(logging, name.upper()))
+    return udf_logging
+
+
+def write_user_exception(filename: str, stream_err_output: Any, num_lines_offset_trace: int = 0) -> None:
+    """Writes the exception that is being handled. The parameters are Pig's."""
+    stream_err_output.write(traceback.format_exc())
+
+
 def provide_pig_util() -> None:
     def find(name: str) -> Any:
-        if name != "udf_logging":
+        if name not in ("udf_logging", "logging"):
             raise AttributeError(name)
-        import logging  # slow to import, and seldom used
-
-        return logging
+        vars(pig_util).update(udf_logging=start_logging(), logging=sys.modules["logging"])
+        return vars(pig_util)[name]
 
     pig_util = sys.modules["pig_util"] = ModuleType("pig_util")
-    vars(pig_util)["__getattr__"] = find
+    exported = [*DECORATORS, "logging", "udf_logging", "write_user_exception"]
+    vars(pig_util).update(__getattr__=find, __all__=exported, write_user_exception=write_user_exception)
     for name in DECORATORS:
         vars(pig_util)[name] = vars(builtins)[name] = marker(name)
 
@@ -140,6 +212,8 @@ def load(path: str) -> dict[str, Any]:
 
 def revive(value: Any) -> Any:
     """Builds the values that marshal has no spelling for. Each comes as (..., tag, parts)."""
+    if type(value) is bytes:
+        return Untyped(value)
     if isinstance(value, list):
         return list(map(revive, value))
     if isinstance(value, dict):
@@ -152,7 +226,7 @@ def revive(value: Any) -> Any:
         instant = EPOCH + timedelta(milliseconds=value[2], microseconds=value[4])
         return instant.astimezone(timezone(value[3] * MILLISECOND))
     if value[1] == "text":
-        return value[2].decode(errors="surrogateescape")
+        return as_text(value[2])
     return Decimal(value[2])
 
 
@@ -160,6 +234,8 @@ def plain(value: Any) -> Any:
     """Copies a result into what marshal can spell, before a later call can change it."""
     if type(value) in SCALARS:
         return value
+    if type(value) is Untyped:
+        return bytes(value)
     if isinstance(value, tuple):
         return tuple(map(plain, value))
     if isinstance(value, list):
@@ -255,7 +331,7 @@ def may_keep_state(path: str) -> bool:
 def list_functions(path: str) -> Iterator[Any]:
     keeps_state = may_keep_state(path)
     for name, item in list(load(path).items()):
-        if name.startswith("__") or name in DECORATORS or not callable(item):
+        if name.startswith("__") or name in DECORATORS or item is write_user_exception or not callable(item):
             continue
         declared, chooser, chooses = (getattr(item, mark, None) for mark in DECORATORS)
         is_function = isinstance(getattr(item, "__wrapped__", item), FunctionType)
@@ -339,6 +415,9 @@ def serve() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     cast(Any, sys.stdout).reconfigure(line_buffering=True, errors="backslashreplace")
     sys.dont_write_bytecode = True
+    sys.path.append("")  # the working folder comes after the library, as in Pig
+    for name in filter(vars(bytes).get, MIXING_METHODS.split()):
+        mix_with_strings(name)
     provide_pig_util()
     with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
         while length := requests.read(4):

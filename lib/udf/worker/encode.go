@@ -41,7 +41,7 @@ const (
 // encoder encodes values for marshal.loads.
 type encoder struct {
 	bytes []byte
-	// tagged says that the worker must look through what has been written for tags.
+	// tagged says that the worker must look through what has been written for tags and bytearrays.
 	tagged bool
 }
 
@@ -81,6 +81,7 @@ func (e *encoder) value(v value.Value) {
 		}
 	case schema.Bytearray:
 		e.text(codeBytes, v.Str())
+		e.tagged = true
 	case schema.Boolean:
 		e.bytes = append(e.bytes, [...]byte{codeFalse, codeTrue}[v.Int64()])
 	case schema.Int, schema.Long:
