@@ -10,21 +10,23 @@ import (
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/lang/syntax"
 	"pigpipe/lib/udf"
+	"pigpipe/lib/udf/jvm"
 )
 
 // register defines each function of a user's file. It accepts any jar, because the piggybank
 // is built in: another class is refused where it is used.
 func (s *Session) register(n *syntax.Register) error {
+	path := location.Local(n.Path)
+	if !filepath.IsAbs(path) && files.SchemeOf(s.Dir).ShellAccess {
+		path = filepath.Join(s.Dir, path)
+	}
 	if n.Language == "" {
 		if language := udf.ByExtension(n.Path); language != nil {
 			return syntax.Errorf(n.Pos, "a %s file needs its language: REGISTER %s USING %s AS name", language.Name, syntax.Quote(n.Path), language.Engines[0])
 		}
 		s.hasJars = true
+		jvm.AddJar(s.options.Properties, path)
 		return nil
-	}
-	path := location.Local(n.Path)
-	if !filepath.IsAbs(path) && files.SchemeOf(s.Dir).ShellAccess {
-		path = filepath.Join(s.Dir, path)
 	}
 	specs, err := s.options.UserFunctions.Register(path, n.Language, n.Namespace)
 	if err != nil {

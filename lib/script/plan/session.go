@@ -58,6 +58,9 @@ type Session struct {
 
 // NewSession returns a session with no relations.
 func NewSession(options Options) *Session {
+	if options.Properties == nil {
+		options.Properties = map[string]string{}
+	}
 	return &Session{
 		options:  options,
 		aliases:  map[string]*Node{},

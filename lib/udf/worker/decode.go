@@ -95,7 +95,7 @@ func (d *decoder) value() value.Value {
 		d.depth--
 		return v
 	default:
-		d.fail(errGarbled)
+		return d.exactValue(byte(code))
 	}
 	return value.Value{}
 }

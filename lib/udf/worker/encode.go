@@ -43,6 +43,8 @@ type encoder struct {
 	bytes []byte
 	// tagged says that the worker must look through what has been written for tags and bytearrays.
 	tagged bool
+	// exact adds the codes of exact.go, and writes no tags.
+	exact bool
 }
 
 func (e *encoder) header(code byte, n int) {
@@ -71,6 +73,9 @@ func (e *encoder) tag(tag string, parts int) {
 }
 
 func (e *encoder) value(v value.Value) {
+	if e.exact && e.exactValue(v) {
+		return
+	}
 	switch v.Kind {
 	case schema.Chararray, schema.Auto:
 		if utf8.ValidString(v.Str()) {

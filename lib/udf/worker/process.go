@@ -36,7 +36,10 @@ func startProcess(command func() (*exec.Cmd, error)) (*process, error) {
 	}
 	w := &process{cmd: cmd, requests: writing[0], replies: reading[1], lifeline: writing[2], ended: make(chan struct{})}
 	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	w.cmd.Stdout, w.cmd.Stderr = os.Stderr, os.Stderr
+	w.cmd.Stderr = os.Stderr
+	if w.cmd.Stdout == nil {
+		w.cmd.Stdout = os.Stderr
+	}
 	w.cmd.ExtraFiles = []*os.File{reading[0], writing[1], reading[2]}
 	defer closeAll(w.cmd.ExtraFiles...)
 	if err == nil {

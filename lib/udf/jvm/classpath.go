@@ -1,0 +1,167 @@
+package jvm
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// JarsProperty lists what REGISTER has named, with colons between. Jars and folders of classes may be globs.
+const JarsProperty = "pig.registered.jars"
+
+// jarProperties are all the properties that name jars.
+var jarProperties = []string{"pig.additional.jars", "pig.additional.jars.uris", JarsProperty}
+
+// AddJar notes a REGISTER in the properties.
+func AddJar(properties map[string]string, path string) {
+	listed := filepath.SplitList(properties[JarsProperty])
+	if !slices.Contains(listed, path) {
+		properties[JarsProperty] = strings.Join(append(listed, path), ":")
+	}
+}
+
+// Jars returns the absolute paths of the registered jars. One that is missing is left out: the class that is then not
+// found is the error, since a script may name a jar only for functions that are built in.
+func Jars(properties map[string]string) ([]string, error) {
+	var jars []string
+	for _, pattern := range jarPatterns(properties) {
+		for _, path := range matches(pattern) {
+			path, err := filepath.Abs(path)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.Contains(jars, path) {
+				jars = append(jars, path)
+			}
+		}
+	}
+	return jars, nil
+}
+
+// MissingJars returns the registered names that match no file.
+func MissingJars(properties map[string]string) []string {
+	return slices.DeleteFunc(jarPatterns(properties), func(pattern string) bool { return len(matches(pattern)) > 0 })
+}
+
+func jarPatterns(properties map[string]string) (patterns []string) {
+	for _, key := range jarProperties {
+		list := strings.NewReplacer("file://", "", "file:", "").Replace(properties[key])
+		patterns = append(patterns, strings.FieldsFunc(list, func(c rune) bool { return c == ':' || c == ',' && key != JarsProperty })...)
+	}
+	return patterns
+}
+
+func matches(pattern string) []string {
+	if exists(pattern) {
+		return []string{pattern}
+	}
+	paths, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	return paths
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// CacheDir returns the folder for the compiled worker and the jars of pig --setup-java.
+func CacheDir() string {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return filepath.Join(os.TempDir(), fmt.Sprint("pigpipe-", os.Getuid()), "java")
+	}
+	return filepath.Join(folder, "pigpipe", "java")
+}
+
+// SetupDir returns the folder of the jars that pig --setup-java fetches.
+func SetupDir() string { return filepath.Join(CacheDir(), "lib") }
+
+// findJava returns the java of JAVA_HOME, or else of the PATH.
+func findJava() (string, error) {
+	name := "java"
+	if home := os.Getenv("JAVA_HOME"); home != "" && exists(filepath.Join(home, "bin", name)) {
+		name = filepath.Join(home, "bin", name)
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", errors.New("there is no java in JAVA_HOME or on the PATH: install Java 8 or later, and then run pig --setup-java")
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// ErrNoPig is the error for a machine that has not been set up.
+var ErrNoPig = errors.New("jars need Apache Pig's classes: run pig --setup-java once, or set PIG_HOME or PIG_CLASSPATH")
+
+// ClassPath returns the jars and folders of PIG_CLASSPATH. Unless Pig is among them, those of PIG_HOME or else of
+// pig --setup-java follow.
+func ClassPath() ([]string, error) {
+	var paths []string
+	for _, entry := range filepath.SplitList(os.Getenv("PIG_CLASSPATH")) {
+		if filepath.Base(entry) == "*" {
+			entry += ".jar"
+		}
+		paths = append(paths, matches(entry)...)
+	}
+	if pigJar(paths) == "" {
+		paths = append(paths, homeJars(os.Getenv("PIG_HOME"))...)
+	}
+	if pigJar(paths) == "" || !slices.ContainsFunc(paths, isHadoop) {
+		paths = append(paths, matches(filepath.Join(SetupDir(), "*.jar"))...)
+	}
+	if pigJar(paths) == "" {
+		return nil, ErrNoPig
+	}
+	for i, path := range paths {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		paths[i] = absolute
+	}
+	return paths, nil
+}
+
+// homeJars returns the jars of a release of Pig, with those of HADOOP_HOME or else the Hadoop that it bundles.
+func homeJars(home string) (paths []string) {
+	if home == "" {
+		return nil
+	}
+	// A release has a jar and a folder for each major version of Hadoop. The latest sorts last.
+	last := func(pattern string) []string {
+		found := matches(filepath.Join(home, pattern))
+		return found[max(0, len(found)-1):]
+	}
+	paths = slices.Concat(last("conf"), last("pig*.jar"), matches(filepath.Join(home, "lib", "*.jar")))
+	folders := slices.Concat(last("lib/h[0-9]"), last("lib/hadoop[0-9]-runtime"))
+	if hadoop := os.Getenv("HADOOP_HOME"); hadoop != "" && exists(filepath.Join(hadoop, "share", "hadoop")) {
+		folders = last("lib/h[0-9]")
+		for _, part := range []string{"common", "common/lib", "hdfs", "mapreduce", "yarn"} {
+			folders = append(folders, filepath.Join(hadoop, "share", "hadoop", part))
+		}
+	}
+	for _, folder := range folders {
+		paths = append(paths, matches(filepath.Join(folder, "*.jar"))...)
+	}
+	return paths
+}
+
+// pigJar returns the jar that has Pig's classes, going by its name, or "".
+func pigJar(paths []string) string {
+	for _, path := range paths {
+		for _, pattern := range []string{"pig.jar", "pig-[0-9]*.jar", "pig-core*.jar", "pig-withouthadoop*.jar"} {
+			if fits, _ := filepath.Match(pattern, filepath.Base(path)); fits {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+func isHadoop(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, "hadoop-common") || strings.HasPrefix(name, "hadoop-client-api")
+}
