@@ -66,10 +66,19 @@ func (e encoding) takesAnyKeys() bool {
 }
 
 func (o *Output) writerOf(e encoding, s schema.Schema) (*store.Writer, error) {
+	w, err := o.chooseWriter(e, s)
+	if err != nil {
+		return nil, err
+	}
+	return w, w.Err
+}
+
+func (o *Output) chooseWriter(e encoding, s schema.Schema) (*store.Writer, error) {
 	c := o.call
 	request := store.Request{
 		Schema: s, Untyped: c.Env.Untyped(), Verbatim: c.Options.Write.Verbatim, MaxWidth: e.maxWidth, IsStream: e.isStream,
-		Live: !e.isFlushed && slices.ContainsFunc(c.inputs, func(in *Input) bool { return in.Size < 0 }),
+		Live:    !e.isFlushed && slices.ContainsFunc(c.inputs, func(in *Input) bool { return in.Size < 0 }),
+		Threads: len(c.Pool.Workers), Memory: c.Memory, TmpDir: c.TmpDir,
 	}
 	if e.dropsAliases {
 		request.Schema = format.WithoutAliases(request.Schema)

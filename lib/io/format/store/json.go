@@ -106,6 +106,9 @@ func (unknown *jsonShape) of(t schema.Type) *jsonShape {
 	return shape
 }
 
+// DistinctNames returns a name for each field, and none twice.
+func DistinctNames(s schema.Schema) []string { return distinctKeys(s, false) }
+
 // distinctKeys numbers the names that repeat, as in rank, rank_2, since a reader of JSON keeps only a key's last value.
 // JsonStorage repeats them.
 func distinctKeys(s schema.Schema, pig bool) []string {

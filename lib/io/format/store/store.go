@@ -5,6 +5,7 @@ package store
 import (
 	"io"
 
+	"pigpipe/lib/base/heavy"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/io/stream"
@@ -27,6 +28,10 @@ type Request struct {
 	Live bool
 	// MaxWidth, if it is not 0, is the number of columns that a table must fit.
 	MaxWidth int
+	// Threads, Memory (in bytes) and TmpDir are for a writer that holds rows back.
+	Threads int
+	Memory  func() int
+	TmpDir  string
 }
 
 // names returns the header's values, or nil if there is to be none.
@@ -40,6 +45,17 @@ func (r *Request) names() []value.Value {
 // Format makes the writer for some rows.
 type Format func(*Request) *Writer
 
+// Heavy returns a format whose code only the full binary has.
+func Heavy(part *heavy.Part[Format]) Format {
+	return func(r *Request) *Writer {
+		format, err := part.Get()
+		if err != nil {
+			return &Writer{Err: err}
+		}
+		return format(r)
+	}
+}
+
 // Writer writes rows of one schema. Workers share it.
 type Writer struct {
 	// Header is written before the rows.
@@ -50,6 +66,8 @@ type Writer struct {
 	Lines *stream.Encoder
 	// Wrap, if set, returns a sink that has more to do with the encoded rows than pass them on.
 	Wrap func(out io.Writer) Sink
+	// Err, if set, says why the rows can't be written. No other field is then set.
+	Err error
 }
 
 // Sink takes encoded rows, and is closed after the last. Closing it does not close what it writes to.
