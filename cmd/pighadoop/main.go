@@ -1,4 +1,4 @@
-// Command pighadoop reaches HDFS and runs Hadoop jobs for the other commands.
+// Command pighadoop runs Hadoop jobs and commits remote outputs for pig.
 package main
 
 import (

@@ -7,7 +7,6 @@ import (
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/command"
-	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/hdfs"
 )
 
@@ -31,9 +30,6 @@ var actions = []action{
 	{"commit", "DRAFT PATH", "give DRAFT/rows its name", commit, (*options).declareCommit},
 	{"clean", "FOLDER...", "stop the running job, and remove temporary folders", clean, (*options).declareRunning},
 	{"home", "", "print the folder that Hadoop takes paths against", printHome, (*options).declareHome},
-	{"serve", "", "answer another command's requests about files", func(c call) error { return files.Serve(c.Stdin, c.Stdout) }, nil},
-	{"read", "PATH OFFSET", "write a file from OFFSET on to standard output", read, nil},
-	{"append", "PATH", "add standard input to a file", appendInput, nil},
 }
 
 // options are those of all actions.
@@ -82,16 +78,16 @@ func (a action) call(args []string, streams command.Streams) (err error) {
 		return err
 	case help:
 		var page strings.Builder
-		fmt.Fprintf(&page, "%s %s: %s\n", files.HelperName, a.usage(), a.summary)
+		fmt.Fprintf(&page, "%s %s: %s\n", Name, a.usage(), a.summary)
 		set.WriteHelp(&page, "", "Options")
 		_, err = io.WriteString(c.Stdout, page.String())
 		return err
 	case len(c.operands) < len(strings.Fields(a.operands)):
-		return command.Usagef("usage: %s %s", files.HelperName, a.usage())
+		return command.Usagef("usage: %s %s", Name, a.usage())
 	case a.name == "task":
 		return a.run(c) // its settings come with its job
 	}
-	c.system, err = mount()
+	c.system, err = hdfs.Shared()
 	if err != nil {
 		return err
 	}

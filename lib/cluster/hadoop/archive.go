@@ -58,7 +58,7 @@ func (s *submission) pack(local string, j *job) (string, error) {
 	add(text(spec), archiveJob)
 	add(text(s.tasks), archiveTasks)
 	add(written(s.writeSettings), archiveConf, "core-site.xml")
-	for name := range strings.SplitSeq(files.HelperName+","+heavy.FullBinary+","+s.submit.commands, ",") {
+	for name := range strings.SplitSeq(Name+","+heavy.FullBinary+","+s.submit.commands, ",") {
 		add(func(path string) error { return os.Symlink(filepath.Join(filepath.Dir(self), name), path) }, archiveBin, name)
 	}
 	for i, name := range names {

@@ -1,28 +1,28 @@
 // Package hadoop is pighadoop: it submits the jobs of pig -x mapreduce to Hadoop Streaming, runs their tasks on the
-// nodes, commits their outputs, and is the way to HDFS for every other command. Where to cut a plan is lib/script/plan's to say.
+// nodes, and commits their outputs and those that a script stores in HDFS. Where to cut a plan is lib/script/plan's to say.
 //
 // A job's input is a list of splits, a line for each mapper. Tasks read their splits and write their part files
 // themselves, so every format works as in local mode. Hadoop schedules, shuffles, retries, and commits each task's files.
 package hadoop
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/base/process"
 	"pigpipe/lib/command"
-	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/hdfs"
 )
+
+// Name is the command's.
+const Name = "pighadoop"
 
 // Main runs pighadoop with the given arguments, and returns its exit status.
 func Main(args []string, streams command.Streams) int {
@@ -46,7 +46,7 @@ func run(args []string, streams command.Streams) (err error) {
 		return err
 	}
 	if args[0] == "--version" {
-		_, err = fmt.Fprintln(streams.Stdout, files.HelperName, "(pigpipe)", command.Version)
+		_, err = fmt.Fprintln(streams.Stdout, Name, "(pigpipe)", command.Version)
 		return err
 	}
 	for _, a := range actions {
@@ -54,16 +54,16 @@ func run(args []string, streams command.Streams) (err error) {
 			return a.call(args[1:], streams)
 		}
 	}
-	return command.Usagef("there is no action %s: see %s --help", args[0], files.HelperName)
+	return command.Usagef("there is no action %s: see %s --help", args[0], Name)
 }
 
 // Definition returns what --help and the manual say of pighadoop.
 func Definition() *command.Definition {
 	d := &command.Definition{
-		Name:    files.HelperName,
-		Summary: "reach HDFS and run Hadoop jobs for the other commands",
+		Name:    Name,
+		Summary: "run Hadoop jobs and commit remote outputs for pig",
 		Usage:   "ACTION [ARGUMENT...]",
-		Description: "pig -x mapreduce and the commands that are given hdfs:// paths call it. Its settings come from HADOOP_CONF_DIR.\n" +
+		Description: "pig calls it under -x mapreduce, and for a STORE to hdfs://. Its settings come from HADOOP_CONF_DIR.\n" +
 			"pighadoop ACTION --help lists an action's options.",
 		Examples: []command.Example{{Comment: "see how a script calls it", Command: "pig -x mapreduce --emit report.pig"}},
 	}
@@ -71,15 +71,6 @@ func Definition() *command.Definition {
 		d.Description += "\n\n" + a.usage() + ": " + a.summary + "."
 	}
 	return d
-}
-
-// mount makes this process reach HDFS by itself.
-func mount() (*hdfs.System, error) {
-	system, err := hdfs.New()
-	if err == nil {
-		files.Mount(hdfs.Scheme, system)
-	}
-	return system, err
 }
 
 func printHome(c call) error {
@@ -91,26 +82,4 @@ func printHome(c call) error {
 		_, err = fmt.Fprintln(c.Stdout, home)
 	}
 	return err
-}
-
-func read(c call) error {
-	offset, err := strconv.ParseInt(c.operands[1], 10, 64)
-	if err != nil {
-		return command.Usagef("%w", err)
-	}
-	file, err := files.Open(c.operands[0], offset)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(c.Stdout, file)
-	return cmp.Or(err, file.Close())
-}
-
-func appendInput(c call) error {
-	file, err := files.Append(c.operands[0], 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, c.Stdin)
-	return cmp.Or(err, file.Close())
 }

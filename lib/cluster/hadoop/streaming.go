@@ -37,7 +37,7 @@ func (s *submission) arguments(j *job, archive, input, output string) (args []st
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		args = append(args, "-D", key+"="+properties[key])
 	}
-	task := filepath.Join(filepath.Base(archive), archiveBin, files.HelperName) + " task "
+	task := filepath.Join(filepath.Base(archive), archiveBin, Name) + " task "
 	args = append(args, "-archives", (&url.URL{Scheme: "file", Path: archive}).String(),
 		"-input", location.Literal(files.URL(input)), "-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat",
 		"-output", files.URL(output), "-outputformat", "org.apache.hadoop.mapred.lib.NullOutputFormat",

@@ -19,6 +19,7 @@ import (
 	"pigpipe/lib/cluster/shuffle"
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/hdfs"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/io/staging"
 	"pigpipe/lib/io/stream"
@@ -81,8 +82,8 @@ func (t *task) readJob() error {
 	for name, setting := range t.Environment {
 		err = cmp.Or(err, os.Setenv(name, setting))
 	}
-	_, unmounted := mount()
-	return cmp.Or(err, unmounted)
+	_, unreadable := hdfs.Shared()
+	return cmp.Or(err, unreadable)
 }
 
 // keepAlive tells Hadoop that a task which writes no record for long is still at work.

@@ -4,11 +4,13 @@ package parts
 import (
 	"pigpipe/lib/base/xpath"
 	"pigpipe/lib/io/codec/extra"
+	"pigpipe/lib/io/hdfs"
 	"pigpipe/lib/udf"
 )
 
 func init() {
 	extra.Register()
+	hdfs.Register()
 	udf.Register()
 	xpath.Register()
 }

@@ -6,11 +6,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"pigpipe/lib/base/heavy"
+	"pigpipe/lib/io/files"
 )
 
 // Codec is a compression format. One with no Code is known only so that it is refused.
@@ -149,7 +149,7 @@ func find(matches func(*Codec) bool) *Codec {
 
 // Named returns the codec that a path's extension stands for, or nil.
 func Named(path string) *Codec {
-	extension := strings.ToLower(filepath.Ext(path))
+	extension := strings.ToLower(files.Ext(path))
 	return find(func(c *Codec) bool { return slices.Contains(c.Extensions, extension) })
 }
 
@@ -204,5 +204,5 @@ func TrimExtension(path string) string {
 	if Named(path) == nil {
 		return path
 	}
-	return strings.TrimSuffix(path, filepath.Ext(path))
+	return strings.TrimSuffix(files.WithoutQuery(path), files.Ext(path))
 }

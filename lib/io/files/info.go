@@ -13,13 +13,8 @@ type Info struct {
 	Modified     time.Time
 	Owner, Group string
 	Copies       int
-}
-
-func infoOf(info fs.FileInfo) *Info {
-	if own, ok := info.(*Info); ok {
-		return own
-	}
-	return &Info{Base: info.Name(), Bytes: info.Size(), Bits: info.Mode(), Modified: info.ModTime()}
+	// Version tells these bytes from any others that the path has had, as an ETag does.
+	Version string
 }
 
 // Name returns the last part of the path.

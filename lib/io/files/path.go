@@ -21,11 +21,11 @@ func SameSystem(a, b string) bool {
 
 // Split cuts a path into its file system, such as hdfs://name:8020, and the rest. A local path has no first part.
 func Split(path string) (root, rest string) {
-	scheme := SchemeOf(path).Name
-	if scheme == "" {
+	if !HasScheme(path) {
 		return "", path
 	}
-	rest, named := strings.CutPrefix(path[len(scheme+":"):], "//")
+	scheme, rest, _ := strings.Cut(path, ":")
+	rest, named := strings.CutPrefix(rest, "//")
 	host := ""
 	if named {
 		host, rest, _ = strings.Cut(rest, "/")
@@ -52,8 +52,26 @@ func Join(folder string, names ...string) string {
 	return root + filepath.Join(rest, filepath.Join(names...))
 }
 
-// Clean is filepath.Clean that keeps the slashes after a scheme.
+// WithoutQuery returns a path less what follows the file's name in a URL, so that it ends in its extension.
+func WithoutQuery(path string) string {
+	end := strings.IndexAny(path, "?#")
+	if end < 0 || !SchemeOf(path).IsWeb {
+		return path
+	}
+	return path[:end]
+}
+
+// Ext is filepath.Ext that looks past a URL's query.
+func Ext(path string) string {
+	_, rest := Split(WithoutQuery(path))
+	return filepath.Ext(rest)
+}
+
+// Clean is filepath.Clean that keeps the slashes after a scheme, and leaves a web URL as it is.
 func Clean(path string) string {
+	if SchemeOf(path).IsWeb {
+		return path
+	}
 	root, rest := Split(path)
 	return root + filepath.Clean(rest)
 }

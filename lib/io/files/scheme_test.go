@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -38,20 +37,11 @@ func (s folderSystem) Append(path string, mode fs.FileMode) (io.WriteCloser, err
 	return local{}.Append(s.at(path), mode)
 }
 
-// serveInProcess returns a helper whose requests a goroutine answers.
-func serveInProcess(t *testing.T) *helper {
-	requests, requestWriter := io.Pipe()
-	replies, replyWriter := io.Pipe()
-	go func() { replyWriter.CloseWithError(Serve(requests, replyWriter)) }()
-	t.Cleanup(func() { _ = requestWriter.Close() })
-	return &helper{requests: requestWriter, replies: bufio.NewReader(replies)}
-}
-
-func TestMinimalSystemThroughHelper(t *testing.T) {
+func TestMinimalSystem(t *testing.T) {
 	before := schemes
 	t.Cleanup(func() { schemes = before })
-	schemes = append(slices.Clone(schemes), &Scheme{Name: "demo", system: folderSystem{t.TempDir()}})
-	h := serveInProcess(t)
+	schemes = append(slices.Clone(schemes), withHeavyClient(Scheme{Name: "demo"}))
+	Register("demo", func() (System, error) { return folderSystem{t.TempDir()}, nil })
 	expect := func(what string, got, want error) {
 		t.Helper()
 		if !errors.Is(got, want) {
@@ -59,27 +49,27 @@ func TestMinimalSystemThroughHelper(t *testing.T) {
 		}
 	}
 
-	expect("mkdir", h.Mkdir("demo://host/a", 0o777), nil)
-	expect("mkdir again", h.Mkdir("demo://host/a", 0o777), fs.ErrExist)
-	expect("mkdir -p", h.MkdirAll("demo://host/a/b/c", 0o777), nil)
-	expect("rmdir of a full folder", h.Rmdir("demo://host/a/b"), syscall.ENOTEMPTY)
-	expect("rename", h.Rename("demo://host/a/b/c", "demo://host/a/d"), nil)
-	expect("rename to another scheme", h.Rename("demo://host/a/d", "elsewhere"), syscall.EXDEV)
-	expect("rmdir", h.Rmdir("demo://host/a/b"), nil)
-	entries, err := h.List("demo://host/a")
+	expect("mkdir", Mkdir("demo://host/a", 0o777), nil)
+	expect("mkdir again", Mkdir("demo://host/a", 0o777), fs.ErrExist)
+	expect("mkdir -p", MkdirAll("demo://host/a/b/c", 0o777), nil)
+	expect("rmdir of a full folder", Rmdir("demo://host/a/b"), syscall.ENOTEMPTY)
+	expect("rename", Rename("demo://host/a/b/c", "demo://host/a/d"), nil)
+	expect("rename to another scheme", Rename("demo://host/a/d", "elsewhere"), syscall.EXDEV)
+	expect("rmdir", Rmdir("demo://host/a/b"), nil)
+	entries, err := ReadDir("demo://host/a")
 	if err != nil || len(entries) != 1 || entries[0].Name() != "d" || !entries[0].IsDir() {
 		t.Fatalf("the folder holds %v, %v", entries, err)
 	}
-	if err := h.Touch("demo://host/a"); err == nil || !strings.Contains(err.Error(), "unsupported") {
+	if err := Touch("demo://host/a"); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("touch: %v", err)
 	}
-	expect("discard", h.Discard("demo://host/a"), nil)
-	_, err = h.Stat("demo://host/a")
+	expect("discard", Discard("demo://host/a"), nil)
+	_, err = Stat("demo://host/a")
 	expect("stat", err, fs.ErrNotExist)
 }
 
-func TestHelperWithoutClientStartsNoHelper(t *testing.T) {
-	if _, err := serveInProcess(t).Stat("hdfs:///a"); err == nil || !strings.Contains(err.Error(), "no client for hdfs://") {
+func TestMissingClientNamesTheFullBinary(t *testing.T) {
+	if _, err := Stat("hdfs:///a"); err == nil || !strings.Contains(err.Error(), "hdfs:// needs the command pigpipe") {
 		t.Errorf("got %v", err)
 	}
 }

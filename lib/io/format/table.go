@@ -3,11 +3,11 @@
 package format
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"pigpipe/lib/io/codec"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/format/load"
 	"pigpipe/lib/io/format/store"
 )
@@ -99,7 +99,7 @@ func Named(name string) *Format {
 
 // OfPath returns the format that a file's name says, also under compression, or nil.
 func OfPath(path string) *Format {
-	extension := strings.ToLower(filepath.Ext(codec.TrimExtension(path)))
+	extension := strings.ToLower(files.Ext(codec.TrimExtension(path)))
 	return find(func(f *Format) bool { return slices.Contains(f.Extensions, extension) })
 }
 

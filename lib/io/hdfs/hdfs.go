@@ -1,4 +1,4 @@
-// Package hdfs is the files.System that talks to HDFS. It is slow to start, so only pighadoop links it.
+// Package hdfs is the files.System that talks to HDFS. It is a heavy part.
 package hdfs
 
 import (
@@ -34,8 +34,13 @@ type System struct {
 	clients map[string]*hdfs.Client // by address
 }
 
-// New reads Hadoop's settings, and connects to nothing yet.
-func New() (*System, error) {
+// Register gives hdfs:// its client.
+func Register() { files.Register(Scheme, func() (files.System, error) { return Shared() }) }
+
+// Shared returns the process's System. Its first call reads Hadoop's settings, and connects to nothing yet.
+var Shared = sync.OnceValues(newSystem)
+
+func newSystem() (*System, error) {
 	site, err := readSettings(settingsFolders())
 	if err != nil {
 		return nil, fmt.Errorf("can't read Hadoop's settings: %w", err)
@@ -161,6 +166,7 @@ type reader struct {
 	path string
 	file *hdfs.FileReader
 	left int64
+	mu   sync.Mutex // of ReadAt
 }
 
 func (r *reader) Read(p []byte) (int, error) {
@@ -171,6 +177,23 @@ func (r *reader) Read(p []byte) (int, error) {
 	}
 	return n, failure("read", r.path, err)
 }
+
+// ReadAt implements files.Random. The client's own moves the file's offset.
+func (r *reader) ReadAt(p []byte, offset int64) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if offset >= r.Size() {
+		return 0, io.EOF
+	}
+	n, err := r.file.ReadAt(p, offset)
+	if errors.Is(err, io.EOF) && offset+int64(n) >= r.Size() {
+		return n, io.EOF
+	}
+	return n, failure("read", r.path, err)
+}
+
+// Size implements files.Random.
+func (r *reader) Size() int64 { return r.file.Stat().Size() }
 
 func (r *reader) Close() error { return failure("close", r.path, r.file.Close()) }
 

@@ -15,6 +15,9 @@ import (
 // Glob returns the paths that one Hadoop pattern matches, sorted, hidden ones included.
 // A pattern may hold ?, *, [a-c], [^a] or [!a], {a,b} and \c.
 func Glob(pattern string) ([]string, error) {
+	if files.SchemeOf(pattern).IsWeb {
+		return []string{pattern}, nil
+	}
 	var paths []string
 	for _, plain := range expandBraces(Local(pattern)) {
 		if plain == "" {
@@ -49,7 +52,7 @@ func globByListing(pattern string) (paths []string, err error) {
 		return nil, err
 	}
 	for _, folder := range folders {
-		entries, err := files.ReadDir(folder)
+		entries, err := listCandidates(folder, filepath.Base(pattern))
 		if err := unlessMissing(err); err != nil {
 			return nil, err
 		}
@@ -62,6 +65,15 @@ func globByListing(pattern string) (paths []string, err error) {
 		}
 	}
 	return paths, nil
+}
+
+// listCandidates lists a folder. An object store's may hold millions of names, so only those that start as the pattern does.
+func listCandidates(folder, pattern string) ([]fs.DirEntry, error) {
+	store := files.Store(folder)
+	if store == nil {
+		return files.ReadDir(folder)
+	}
+	return store.ListPrefix(folder, pattern[:strings.IndexAny(pattern+"*", `\*?[`)])
 }
 
 func unlessMissing(err error) error {
@@ -98,11 +110,16 @@ func expandBraces(pattern string) []string {
 	return []string{pattern}
 }
 
-// splitList cuts a list at the commas that no braces enclose.
+// splitList cuts a list at the commas that no braces enclose. A web URL ends only at a comma that a scheme follows.
 func splitList(list string) []string {
 	var items []string
 	start, depth := 0, 0
+	inURL := func() bool { return files.SchemeOf(strings.TrimSpace(list[start:])).IsWeb }
+	isURL := inURL()
 	for i := 0; i < len(list); i++ {
+		if isURL && (list[i] != ',' || !files.HasScheme(strings.TrimSpace(list[i+1:]))) {
+			continue
+		}
 		switch list[i] {
 		case '\\':
 			i++
@@ -113,6 +130,7 @@ func splitList(list string) []string {
 		case ',':
 			if depth == 0 {
 				items, start = append(items, strings.TrimSpace(list[start:i])), i+1
+				isURL = inURL()
 			}
 		}
 	}

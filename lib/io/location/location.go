@@ -4,6 +4,7 @@ package location
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pigpipe/lib/io/files"
@@ -39,8 +40,8 @@ func Files(location string) ([]string, error) {
 func Expand(operands []string, all bool) (paths []string, err error) {
 	for _, operand := range operands {
 		found := []string{operand}
-		if all || !files.SchemeOf(operand).ShellAccess {
-			found, err = Files(operand)
+		if all || !files.SchemeOf(operand).ShellAccess && !namesOddObject(operand) {
+			found, err = Files(Conceal(operand))
 			if err != nil {
 				return nil, err
 			}
@@ -49,6 +50,31 @@ func Expand(operands []string, all bool) (paths []string, err error) {
 	}
 	return paths, nil
 }
+
+// namesOddObject reports whether an operand is the very name of an object that a location would miss or pass over.
+func namesOddObject(operand string) bool {
+	isOdd := strings.ContainsAny(operand, globCharacters) || hidden(filepath.Base(operand)) || files.Clean(operand) != operand
+	if !isOdd || !files.SchemeOf(operand).IsObjectStore {
+		return false
+	}
+	info, err := files.Stat(operand)
+	return err == nil && !info.IsDir()
+}
+
+// Conceal returns a location in which each URL has its public name.
+func Conceal(location string) string {
+	items := splitList(location)
+	if !slices.ContainsFunc(items, func(item string) bool { return files.SchemeOf(item).IsWeb }) {
+		return location
+	}
+	for i, item := range items {
+		items[i] = files.Conceal(item)
+	}
+	return strings.Join(items, ",")
+}
+
+// Items returns the paths and globs in a location's list.
+func Items(location string) []string { return splitList(location) }
 
 // Match returns the files and folders that a location names. Every item of its list must match something.
 func Match(location string) ([]string, error) {
@@ -68,7 +94,7 @@ func Match(location string) ([]string, error) {
 		}
 		before := len(paths)
 		for _, path := range matches {
-			if !hidden(filepath.Base(path)) {
+			if !hidden(filepath.Base(path)) || files.SchemeOf(path).IsWeb {
 				paths = append(paths, path)
 			}
 		}
@@ -91,7 +117,7 @@ func Local(path string) string {
 }
 
 func appendFiles(found []string, path string) ([]string, error) {
-	if path == StandardInput {
+	if path == StandardInput || files.SchemeOf(path).IsWeb {
 		return append(found, path), nil
 	}
 	info, err := files.Stat(path)
@@ -100,6 +126,11 @@ func appendFiles(found []string, path string) ([]string, error) {
 	}
 	if !info.IsDir() {
 		return append(found, path), nil
+	}
+	store := files.Store(path)
+	if store != nil {
+		below, err := store.ListTree(path, hidden)
+		return append(found, below...), err
 	}
 	entries, err := files.ReadDir(path)
 	if err != nil {
@@ -118,5 +149,5 @@ func appendFiles(found []string, path string) ([]string, error) {
 }
 
 func hidden(name string) bool {
-	return name != "." && name != ".." && (name[0] == '.' || name[0] == '_')
+	return name != "" && name != "." && name != ".." && (name[0] == '.' || name[0] == '_')
 }

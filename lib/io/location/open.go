@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"pigpipe/lib/io/files"
 )
@@ -37,10 +38,17 @@ func (s *snapshot) pin() (paths []string) {
 // Stat is files.Stat for a path that Files gave.
 func Stat(path string) (fs.FileInfo, error) {
 	found, isPinned := pinned.Load(path)
-	if !isPinned || !files.SchemeOf(path).HasDescriptors {
+	if !isPinned {
 		return files.Stat(path)
 	}
-	file, err := found.(*entry).find()
+	e := found.(*entry)
+	switch {
+	case e.version != "":
+		return e.info(), nil
+	case e.isRemote():
+		return files.Stat(path)
+	}
+	file, err := e.find()
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +63,10 @@ func Open(path string) (io.ReadCloser, error) {
 		return files.Open(path, 0)
 	}
 	e := found.(*entry)
-	if !files.SchemeOf(path).HasDescriptors {
+	switch {
+	case e.version != "":
+		return files.OpenVersion(e.path, e.info())
+	case e.isRemote():
 		return e.openByPath()
 	}
 	file, err := e.find()
@@ -67,6 +78,24 @@ func Open(path string) (io.ReadCloser, error) {
 	}
 	// Other commands may share the descriptor, and with it the offset.
 	return &Prefix{File: file, Size: e.size, Closer: file, source: io.NewSectionReader(file, 0, e.size)}, nil
+}
+
+// OpenAt is Open for a reader that needs any offset. On S3 or the web, each ReadAt is a request.
+func OpenAt(path string) (files.Random, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if prefix, ok := file.(*Prefix); ok && prefix.File != nil {
+		return files.Section(prefix.File, prefix.Size), nil
+	}
+	return files.AsRandom(file)
+}
+
+func (e *entry) isRemote() bool { return e.copied == "" && !files.SchemeOf(e.path).HasDescriptors }
+
+func (e *entry) info() *files.Info {
+	return &files.Info{Base: filepath.Base(e.path), Bytes: e.size, Modified: time.Unix(0, e.modified), Version: e.version}
 }
 
 // Prefix is as much of a file as it had when a snapshot was taken.

@@ -35,14 +35,16 @@ const (
 	// sampleBytes is how much of each end of a file goes into its checksum.
 	sampleBytes = 4 << 10
 
-	entryFormat = "%q %q %d %d %d %d %d\n"
+	entryFormat = "%q %q %q %d %d %d %d %d\n"
 )
 
 // entry is a file as it was when the snapshot was taken.
 type entry struct {
 	path string
 	// copied is the path of its copy, if it has one.
-	copied         string
+	copied string
+	// version is that of a remote file whose server can be asked for just these bytes.
+	version        string
 	size, modified int64
 	id             fileID
 	checksum       uint32
@@ -63,6 +65,7 @@ func idOfStat(stat *syscall.Stat_t) fileID {
 
 func (e *entry) note(info fs.FileInfo) {
 	e.size, e.modified, e.id = info.Size(), info.ModTime().UnixNano(), idOf(info)
+	e.version = files.VersionOf(info)
 }
 
 // TakeSnapshot records the files of a location in a new folder.
@@ -91,19 +94,23 @@ func TakeSnapshot(location, folder string) error {
 	var held bytes.Buffer
 	budget := int64(copyBudget)
 	for i, e := range latestFirst {
-		if !files.SchemeOf(e.path).HasDescriptors {
-			continue
+		scheme, copyPath := files.SchemeOf(e.path), filepath.Join(folder, strconv.Itoa(i))
+		switch {
+		case scheme.HasDescriptors:
+			err = e.record(copyPath, &budget)
+		case scheme.IsWeb && e.version == "":
+			err = e.download(copyPath)
 		}
-		if err := e.record(filepath.Join(folder, strconv.Itoa(i)), &budget); err != nil {
+		if err != nil {
 			return err
 		}
-		if e.copied == "" && e.size > 0 {
+		if scheme.HasDescriptors && e.copied == "" && e.size > 0 {
 			held.WriteString(e.path + "\x00")
 		}
 	}
 	list := fmt.Appendf(nil, "%q\n", location)
 	for _, e := range entries {
-		list = fmt.Appendf(list, entryFormat, e.path, e.copied, e.size, e.modified, e.id.device, e.id.inode, e.checksum)
+		list = fmt.Appendf(list, entryFormat, e.path, e.copied, e.version, e.size, e.modified, e.id.device, e.id.inode, e.checksum)
 	}
 	return errors.Join(
 		os.WriteFile(filepath.Join(folder, snapshotList), list, 0o600),
@@ -138,6 +145,16 @@ func (e *entry) record(copyPath string, budget *int64) error {
 	e.copied = copyPath
 	_, err = io.Copy(copied, file)
 	return errors.Join(err, copied.Close())
+}
+
+// download copies a file whose server can't promise the same bytes again.
+func (e *entry) download(copyPath string) error {
+	copied, err := os.Create(copyPath)
+	if err != nil {
+		return err
+	}
+	e.copied = copyPath
+	return errors.Join(files.CopyTo(copied, e.path), copied.Close())
 }
 
 // misstatesSize reports whether a file is made up as it is read, like those under /proc and /sys.
@@ -177,7 +194,7 @@ func readSnapshot(location string) (*snapshot, error) {
 	_, err = fmt.Fscanf(list, "%q\n", &s.location)
 	for err == nil && list.Len() > 0 {
 		e := &entry{}
-		_, err = fmt.Fscanf(list, entryFormat, &e.path, &e.copied, &e.size, &e.modified, &e.id.device, &e.id.inode, &e.checksum)
+		_, err = fmt.Fscanf(list, entryFormat, &e.path, &e.copied, &e.version, &e.size, &e.modified, &e.id.device, &e.id.inode, &e.checksum)
 		s.entries = append(s.entries, e)
 	}
 	if err != nil {

@@ -203,8 +203,8 @@ func (s *Set) discard() (partial []string) {
 	for _, f := range s.pending {
 		if f.kept {
 			partial = append(partial, f.setAside())
-		} else if files.RemoveAll(f.current) != nil {
-			_ = files.RemoveAll(f.current) // a signal also ends the helper process of package files, and this starts another
+		} else {
+			_ = files.RemoveAll(f.current) // the first failure is the one to report
 		}
 	}
 	for _, folder := range slices.Backward(s.folders) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/base/process"
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
@@ -34,7 +35,7 @@ func (j *job) chooseMode() error {
 		return command.Usagef("--profile is for -x local; on a cluster, see the job's counters")
 	}
 	// A script that is only printed or checked needs no settings. Where it is run, its hdfs: paths do.
-	ask := files.HelperCommand("home", fmt.Sprint("--assume-hdfs=", !j.runs))
+	ask := process.Sibling(shell.HadoopCommand, "home", fmt.Sprint("--assume-hdfs=", !j.runs))
 	var complaint strings.Builder
 	ask.Stderr = &complaint
 	home, err := ask.Output()

@@ -9,7 +9,10 @@ import (
 )
 
 // A STORE is written under a hidden name, and its commit renames it. The functions of the preamble do that
-// on this machine. The helper program of lib/io/files does it on a remote file system, and for any engine's jobs.
+// on this machine. HadoopCommand does it in HDFS, and for any engine's jobs.
+
+// HadoopCommand runs Hadoop's jobs and commits their outputs.
+const HadoopCommand = "pighadoop"
 
 func (w *writer) needsHelper(out *plan.Output) bool {
 	return w.cluster != nil || !files.SchemeOf(out.Path).ShellAccess
@@ -23,7 +26,7 @@ func (w *writer) refuseExisting(outputs []*plan.Output) {
 		case !out.IsFolder() || out.Overwrite:
 			continue
 		case w.needsHelper(out):
-			w.line(separator+files.HelperName, "refuse-existing"+lineOption(out), Quote(out.Path))
+			w.line(separator+HadoopCommand, "refuse-existing"+lineOption(out), Quote(out.Path))
 		default:
 			w.line(separator+"refuse_existing", Quote(out.Path), Quote(out.Pos.Place()))
 		}
@@ -63,7 +66,7 @@ func (w *writer) begin(out *plan.Output) {
 // beginDraft makes the hidden folder that holds an output until the helper commits it, and returns its path.
 func (w *writer) beginDraft(out *plan.Output) string {
 	w.drafts[out] = fmt.Sprintf("${drafts[%d]}", len(w.drafts)+1)
-	w.line(fmt.Sprintf("drafts[%d]=$(%s draft %s)", len(w.drafts), files.HelperName, Quote(out.Path)))
+	w.line(fmt.Sprintf("drafts[%d]=$(%s draft %s)", len(w.drafts), HadoopCommand, Quote(out.Path)))
 	return w.drafts[out]
 }
 
@@ -72,7 +75,7 @@ func (w *writer) commitDraft(out *plan.Output) {
 	if w.drafts[out] == "" {
 		w.line(`pig --fs cp "`+w.folder(out)+`"`, `"`+w.beginDraft(out)+`/rows"`)
 	}
-	words := []string{files.HelperName, "commit" + lineOption(out)}
+	words := []string{HadoopCommand, "commit" + lineOption(out)}
 	if out.Overwrite {
 		words = append(words, "--replace")
 	}
@@ -84,7 +87,7 @@ func (w *writer) draftCleanUp() string {
 	if w.cluster != nil {
 		return w.cluster.Engine.cleanUp()
 	}
-	return files.HelperName + " clean"
+	return HadoopCommand + " clean"
 }
 
 func lineOption(out *plan.Output) string {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/script/plan"
 )
@@ -113,7 +114,11 @@ func (w *writer) snapshot(v *version) {
 	if !v.needsSnapshot() || w.snapshots[v] != "" {
 		return
 	}
-	folder := w.temporary(v.load.Alias) + location.SnapshotSuffix
+	folder := w.temporary(v.load.Alias)
+	if slices.ContainsFunc(location.Items(v.load.Location), files.HasScheme) {
+		folder += files.RemoteMark
+	}
+	folder += location.SnapshotSuffix
 	w.snapshots[v], w.unread = folder, w.unread+v.reads
 	w.line("\n# All uses of this LOAD see the same bytes.")
 	options := []string{"-- " + Quote(v.load.Location)}
