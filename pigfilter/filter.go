@@ -51,6 +51,9 @@ func (spec *filterSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
+	if spec.assert == nil {
+		in.WillFilter(parsed)
+	}
 	return in.Each(func(w *stream.Worker, b *column.Batch) error {
 		kept := cond.Select(w.Context, b)
 		if spec.assert != nil && len(kept) < b.N {

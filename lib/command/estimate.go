@@ -14,7 +14,14 @@ const (
 
 // EstimateRows returns about how many rows an input of files has after its steps, going by its start.
 func (in *Input) EstimateRows() int64 {
-	if in.Size < sampleRows*usualRowBytes {
+	total := int64(-1)
+	if in.dataset != nil {
+		total = in.dataset.Rows()
+	}
+	if total >= 0 && (total <= sampleRows || !in.HasSteps()) {
+		return total
+	}
+	if total < 0 && in.Size < sampleRows*usualRowBytes {
 		return in.Size / usualRowBytes
 	}
 	start := stream.BytesRead.Load()
@@ -30,12 +37,15 @@ func (in *Input) EstimateRows() int64 {
 	}
 	err := sample.run(count, func(visit Visitor) error {
 		return sample.each(sample.Pool, func(w *stream.Worker, b *column.Batch) error {
-			if err := visit(w, b); err != nil || sample.rows.Load() < sampleRows {
+			if err := visit(w, b); err != nil || sample.rows.Load() < sampleRows || w.HasMoreBatches && total >= 0 {
 				return err
 			}
 			return stream.ErrEnough
 		})
 	})
+	if err == nil && total >= 0 {
+		return int64(float64(kept) / float64(max(sample.rows.Load(), 1)) * float64(max(total-sample.dataset.Skipped(), 0)))
+	}
 	read := stream.BytesRead.Load() - start
 	if err != nil || read == 0 {
 		return in.Size / usualRowBytes

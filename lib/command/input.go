@@ -28,6 +28,8 @@ type Input struct {
 	parsed []syntax.Step
 	steps  *expr.Steps
 	rows   atomic.Int64 // read so far
+	// laterFilter is the operator's own, if it has called WillFilter.
+	laterFilter *syntax.Filter
 	// afterReading, if set, is called when Each ends.
 	afterReading func()
 }
@@ -148,6 +150,7 @@ func (in *Input) run(visit Visitor, read func(Visitor) error) error {
 	if in.afterReading != nil {
 		defer in.afterReading()
 	}
+	in.pushDown()
 	keepTurn := !in.steps.OneBatch() || len(in.call.after) > 0 && in.call.Env.AnySequential || in.producer != nil || in.call.feeds != nil
 	var fixed *rest.Closer
 	if in.call.Pig && in.schema.IsOpen() { // a script would drop the keys that the header lacks

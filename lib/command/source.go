@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/io/codec"
 	"pigpipe/lib/io/format"
+	"pigpipe/lib/io/format/dataset"
 	"pigpipe/lib/io/format/load"
 	"pigpipe/lib/io/format/rest"
 	"pigpipe/lib/io/location"
@@ -18,7 +20,8 @@ import (
 
 // Source is the open files of one input: a plain or typed stream, or the rows of some format.
 type Source struct {
-	Reader *stream.Reader
+	// Reader is nil for the rows of the command before --then.
+	Reader Pacer
 	// Table is nil unless the files are a stream, or a script's text.
 	Table *stream.Table
 	// Size is the length of the files, or -1 if one is a pipe.
@@ -28,8 +31,9 @@ type Source struct {
 	// AsStored says that the first file is a local one that needs no decompression, and so is cheap to read again.
 	AsStored bool
 
-	decoded  *load.Source // where Table is nil
-	producer *producer    // where both are
+	decoded  *load.Source    // where Table is nil
+	dataset  *dataset.Source // in its place, for a binary format
+	producer *producer       // where all are nil
 	schema   schema.Schema
 	plan     inputPlan
 	paths    []string
@@ -38,6 +42,13 @@ type Source struct {
 	lateKeys   *rest.Keys
 	neededRows int64
 	started    bool // to be read
+}
+
+// Pacer controls how a source's rows are cut into tasks. stream.Reader describes the methods.
+type Pacer interface {
+	ShrinkBlocks(rows int)
+	StopAt(deadline time.Time)
+	Done() bool
 }
 
 // inputPlan is an input's options, parsed.
@@ -158,6 +169,7 @@ func (c *Call) openSource(operands []string, plan inputPlan) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	paths = expandFolders(paths, &plan)
 	s := &Source{plan: plan, paths: paths, where: strings.Join(operands, ",")}
 	s.Size, err = stream.CheckReadable(paths)
 	if err != nil {
@@ -176,15 +188,18 @@ func (c *Call) openFiles(s *Source) error {
 	if !c.definition.Spills { // such a command keeps to a small fixed size, whatever the budget
 		files.DecodeBytes = min(files.DecodeBytes, 2*codec.LaneBytes)
 	}
+	if plan.loader == nil && !plan.Read.IsPlain() {
+		files.Check = format.CheckReadable
+	}
+	if isBinary, err := c.openBinary(s, files); isBinary || err != nil {
+		return err
+	}
 	if plan.loader != nil && plan.loader.Layout() == nil {
 		as := &plan.layout.Schema
 		if plan.Schema == nil {
 			as = nil
 		}
 		return s.setDecoded(plan.loader.Open(files, s.where, as))
-	}
-	if plan.loader == nil && !plan.Read.IsPlain() {
-		files.Check = format.CheckReadable
 	}
 	decodes, err := c.hasFormat(plan, files)
 	if err != nil {
@@ -193,10 +208,14 @@ func (c *Call) openFiles(s *Source) error {
 	if decodes {
 		return s.setDecoded(load.Open(files, plan.request))
 	}
-	s.Table, err = stream.OpenTable(files, plan.layout.WithSchema(plan.layout.Schema), c.Options.Header)
+	return s.setTable(stream.OpenTable(files, plan.layout.WithSchema(plan.layout.Schema), c.Options.Header))
+}
+
+func (s *Source) setTable(table *stream.Table, err error) error {
 	if err != nil {
 		return err
 	}
+	s.Table = table
 	s.Reader, s.schema, s.Empty, s.AsStored = s.Table.Reader, s.Table.Layout.Schema, s.Table.Empty, s.Table.AsStored
 	return nil
 }
@@ -237,6 +256,9 @@ func (s *Source) each(pool *stream.Pool, visit Visitor) error {
 	if s.Table != nil {
 		return s.Table.Each(pool, visit)
 	}
+	if s.dataset != nil {
+		return s.dataset.Each(pool, visit)
+	}
 	return s.decoded.Each(pool, visit)
 }
 
@@ -244,9 +266,12 @@ func (s *Source) canReopen() bool { return s.Size >= 0 && !slices.Contains(s.pat
 
 // suspend closes the first file until the source is read.
 func (s *Source) suspend() {
-	if s.Table != nil {
+	switch {
+	case s.Table != nil:
 		s.Table.Suspend()
-	} else {
+	case s.dataset != nil:
+		s.dataset.Suspend()
+	default:
 		s.decoded.Suspend()
 	}
 }

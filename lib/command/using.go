@@ -10,6 +10,7 @@ import (
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/eval/expr"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/schema"
@@ -119,7 +120,8 @@ func (c *Call) fitToScript(s *Source) ([]syntax.Step, error) {
 // With none, they are those that its options settle, if they do.
 func LoadedFields(using syntax.FuncSpec, locations ...string) (schema.Schema, error) {
 	c := &Call{Pig: true, definition: &Definition{}, Env: &expr.Env{}, workingBytes: stream.UsualWorkingBytes}
-	c.Pool = stream.NewPool(runtime.GOMAXPROCS(0), false, nil)
+	c.Pool, c.TmpDir = stream.NewPool(runtime.GOMAXPROCS(0), false, nil), files.TempDir()
+	c.Memory, _ = memoryBudget("", 1) // the default is valid
 	plan, err := c.planInput(InputOptions{Load: syntax.String(using)})
 	if err != nil {
 		return nil, err

@@ -56,13 +56,21 @@ func Missing(name string) error {
 // ExecIfMentioned replaces the process by the full binary if the arguments, or the path of standard output, mention
 // a part that this binary lacks. A false alarm costs only the exec. If that fails, the part's first use says so.
 func ExecIfMentioned(command string, args []string, stdoutPath string) {
-	if len(unlinked) == 0 || !mentionsPart(stdoutPath) && !slices.ContainsFunc(args, mayNeedPart) {
+	if len(unlinked) == 0 || !mentionsPart(stdoutPath) && !slices.ContainsFunc(args, mayNeedPart) && !namesFolder(args) {
 		return
 	}
 	full := process.Sibling(FullBinary)
 	if full.Err == nil {
 		_ = syscall.Exec(full.Path, append([]string{command}, args...), os.Environ())
 	}
+}
+
+// namesFolder reports whether a command, but for a script's, may be given a folder. It reads only those of binary formats.
+func namesFolder(args []string) bool {
+	return !slices.Contains(args, "--pig") && slices.ContainsFunc(args, func(arg string) bool {
+		info, err := os.Stat(arg)
+		return err == nil && info.IsDir()
+	})
 }
 
 // mayNeedPart also looks at the code in an @FILE.

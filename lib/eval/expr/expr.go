@@ -36,6 +36,8 @@ type Env struct {
 	AnySequential bool
 
 	nestedKeys []*nestedKey
+	// usesRowNumbers says that some expression has $NR, which counts the rows that a filter drops too.
+	usesRowNumbers bool
 }
 
 // UserFunctions finds the functions that users have written, in any language.

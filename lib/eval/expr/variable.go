@@ -24,6 +24,7 @@ func (s *scope) variable(x *syntax.Variable) *term {
 	case "NF":
 		return s.width()
 	case "NR":
+		s.env.usesRowNumbers = true
 		return place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Overall) })
 	case "FNR":
 		return place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Line) })

@@ -35,7 +35,7 @@ func (c *Codec) newReader(packed io.Reader, buffer int) (io.ReadCloser, error) {
 	}
 	code, err := c.Code.Get()
 	if err != nil {
-		return c.startDecoder(packed)
+		return StartFullBinary(c.Name, packed, DecodeOption, c.Name)
 	}
 	decoded, err := code.NewReader(bufio.NewReaderSize(packed, buffer))
 	if err != nil {
@@ -102,8 +102,9 @@ type childDecoder struct {
 	wait    func() error
 }
 
-func (c *Codec) startDecoder(packed io.Reader) (io.ReadCloser, error) {
-	d := &childDecoder{child: process.Sibling(heavy.FullBinary, DecodeOption, c.Name), readErr: make(chan error, 1)}
+// StartFullBinary returns the output of the full binary, which it runs on packed for the sake of the named part.
+func StartFullBinary(part string, packed io.Reader, args ...string) (io.ReadCloser, error) {
+	d := &childDecoder{child: process.Sibling(heavy.FullBinary, args...), readErr: make(chan error, 1)}
 	d.child.Stderr = &d.complaint
 	d.child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is ours to handle, and our end closes its pipes
 	d.wait = sync.OnceValue(d.child.Wait)
@@ -116,7 +117,7 @@ func (c *Codec) startDecoder(packed io.Reader) (io.ReadCloser, error) {
 		return nil, err
 	}
 	if err := d.child.Start(); err != nil {
-		return nil, fmt.Errorf("%w (%s)", heavy.Missing(c.Name), err.Error())
+		return nil, fmt.Errorf("%w (%s)", heavy.Missing(part), err.Error())
 	}
 	go d.feed(in, packed)
 	return d, nil
@@ -144,7 +145,8 @@ func (d *childDecoder) Read(p []byte) (int, error) {
 		return n, nil
 	}
 	err = d.wait()
-	message, said := strings.CutPrefix(strings.TrimSpace(d.complaint.String()), heavy.FullBinary+": ")
+	speaker, message, _ := strings.Cut(strings.TrimSpace(d.complaint.String()), ": ")
+	said := speaker == heavy.FullBinary || speaker == "pigload"
 	switch {
 	case len(d.readErr) > 0:
 		return n, <-d.readErr

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func (o *ReadOptions) AsksForFormat() bool {
 func (o *ReadOptions) Request() (load.Request, error) {
 	r := load.Request{Options: o.Options, ReaderByName: readerByName}
 	for _, f := range formats {
-		if f.isReadable() {
+		if f.Reader != nil {
 			r.Candidates = append(r.Candidates, f.Reader)
 		}
 	}
@@ -118,9 +117,12 @@ func NamesFormat(paths []string) bool {
 	})
 }
 
-// CheckReadable refuses a file that its first bytes show to have a format that we cannot read.
+// CheckReadable refuses a file that its first bytes show to have a format that is not text.
 func CheckReadable(file *stream.File) error {
-	f := find(func(f *Format) bool { return f.Magic != "" && bytes.HasPrefix(file.Ahead(), []byte(f.Magic)) })
+	f := OfMagic(file)
+	if f.IsBinary() {
+		return fmt.Errorf("%s is %s, and cannot be read as text, or as one input with files of another format; use pigunion", file.Name, f.Name)
+	}
 	if f != nil && !f.isReadable() {
 		return fmt.Errorf("cannot read %s: %s is not built in; convert it to CSV or JSON Lines", file.Name, f.Name)
 	}

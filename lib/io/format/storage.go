@@ -9,6 +9,7 @@ import (
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/io/codec"
+	"pigpipe/lib/io/format/dataset"
 	"pigpipe/lib/io/format/load"
 	"pigpipe/lib/io/format/store"
 	"pigpipe/lib/io/stream"
@@ -40,6 +41,8 @@ type Storage struct {
 
 	// newLoader returns the loader for a LOAD's schema, given the one that Schema found.
 	newLoader func(declared, own schema.Schema) (*load.PigLoader, error)
+	// opener is set in its place for a typed, binary format.
+	opener dataset.Opener
 	// newFormat returns the storer for a part file of a folder. Both are empty for standard output.
 	newFormat func(folder, part string) (store.Format, error)
 	// check, if set, refuses a relation that can't be stored.

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/base/heavy"
 	"pigpipe/lib/io/codec"
 	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/format/dataset"
 	"pigpipe/lib/io/format/load"
 	"pigpipe/lib/io/format/store"
 )
@@ -18,9 +20,11 @@ type Format struct {
 	Name       string
 	Aliases    []string
 	Extensions []string
-	// Magic is how every file of the format starts, if there is such a thing.
-	Magic  string
+	// Magic has the ways in which a file of the format starts, if there are such.
+	Magic []string
+	// A format that is read has Reader if it is text, and else Binary.
 	Reader *load.Reader
+	Binary *heavy.Part[dataset.Opener]
 	Writer store.Format
 	// Delimiters are those that a plain stream may have and be a file of this format, the usual one first.
 	Delimiters string
@@ -52,15 +56,15 @@ var formats = []Format{
 	{Name: "bars", Writer: store.Bars},
 	{Name: "typed", Writer: store.Typed, TakesAnyKeys: true},
 
-	{Name: "parquet", Extensions: []string{".parquet"}, Magic: "PAR1\x15"},
-	{Name: "avro", Extensions: []string{".avro"}, Magic: "Obj\x01"},
-	{Name: "arrow", Extensions: []string{".arrow", ".feather"}, Magic: "ARROW1\x00"},
+	{Name: "parquet", Extensions: []string{".parquet"}, Magic: []string{"PAR1\x15"}},
+	{Name: "avro", Extensions: []string{".avro"}, Magic: []string{"Obj\x01"}},
+	{Name: "arrow", Extensions: []string{".arrow", ".feather"}, Magic: []string{"ARROW1\x00"}},
 	{Name: "orc", Extensions: []string{".orc"}},
 	{Name: "xls", Extensions: []string{".xls"}},
 	{Name: "ods", Extensions: []string{".ods"}},
 	{Name: "xlsx", Extensions: []string{".xlsx"}},
 	{Name: "ods", Extensions: []string{".ods"}},
-	{Name: "sqlite", Extensions: []string{".sqlite", ".sqlite3"}, Magic: "SQLite format 3\x00"},
+	{Name: "sqlite", Extensions: []string{".sqlite", ".sqlite3"}, Magic: []string{"SQLite format 3\x00"}},
 	{Name: "html", Extensions: []string{".html", ".htm"}},
 	{Name: "xml", Extensions: []string{".xml"}},
 	{Name: "yaml", Extensions: []string{".yaml", ".yml"}},
@@ -103,7 +107,7 @@ func OfPath(path string) *Format {
 	return find(func(f *Format) bool { return slices.Contains(f.Extensions, extension) })
 }
 
-func (f *Format) isReadable() bool { return f.Reader != nil }
+func (f *Format) isReadable() bool { return f.Reader != nil || f.Binary != nil }
 func (f *Format) isWritable() bool { return f.Writer != nil }
 
 // names lists the formats that pass a test.

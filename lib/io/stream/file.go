@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -74,7 +75,7 @@ func Open(path string, sniff bool) (*File, error) { return openAhead(path, sniff
 
 func openAhead(path string, sniff bool, ahead codec.Ahead) (*File, error) {
 	if path == "-" {
-		return NewFile("standard input", Stdin, sniff)
+		return NewFile(StdinName, Stdin, sniff)
 	}
 	source, err := location.Open(path)
 	if err != nil {
@@ -121,6 +122,9 @@ func newDecodedFile(name string, source io.ReadCloser, sniff bool, ahead codec.A
 func ReadError(name string, err error) error {
 	if wrapped, ok := errors.AsType[*fs.PathError](err); ok {
 		err = wrapped.Err
+	}
+	if strings.HasPrefix(err.Error(), "cannot read ") { // as a child process has said
+		return err
 	}
 	return fmt.Errorf("cannot read %s: %w", name, err)
 }

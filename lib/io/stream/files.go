@@ -69,6 +69,9 @@ func (fs *Files) Peek() (*File, error) {
 	return fs.held, nil
 }
 
+// Held returns the file that Peek has opened, or nil.
+func (fs *Files) Held() *File { return fs.held }
+
 // PutBack undoes Next, for a file of which nothing has been skipped.
 func (fs *Files) PutBack(f *File) { fs.held = f }
 

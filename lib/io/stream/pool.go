@@ -24,12 +24,16 @@ type Worker struct {
 	Out []byte
 	// KeepTurn makes InOrder hold its turn until the task ends, so that a task may call it again.
 	KeepTurn bool
+	// HasMoreBatches does likewise, for a reader that gives the task another batch after this one.
+	HasMoreBatches bool
 
 	run          *run
 	task         int64
 	counted      uint64
 	block        []byte
 	largestBlock int
+	// wasOrdered says that the task has done something that must wait for earlier ones.
+	wasOrdered bool
 }
 
 // Pool runs numbered tasks on its workers, and writes what they put out in task order.
@@ -163,7 +167,7 @@ func (r *run) next(w *Worker) func() error {
 		return nil
 	}
 	w.Release(column.Mark{})
-	w.task, w.counted = r.claimed, 0
+	w.task, w.counted, w.wasOrdered = r.claimed, 0, false
 	w.Position = uint64(r.pool.tasks+w.task) << rowBits
 	r.claimed++
 	r.busy++
@@ -257,6 +261,7 @@ func (w *Worker) Flush() error {
 
 // AwaitEarlierTasks waits until they have ended and been written. It reports false if the run has ended before this task.
 func (w *Worker) AwaitEarlierTasks() bool {
+	w.wasOrdered = true
 	r := w.run
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -289,7 +294,7 @@ func (w *Worker) InOrder(step func() error) error {
 		return errAbandoned
 	}
 	err := step()
-	if err == nil && !w.KeepTurn {
+	if err == nil && !w.KeepTurn && !w.HasMoreBatches {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.passTurn(w.task)
@@ -310,6 +315,7 @@ func (c *RowCounter) Take(w *Worker, n int) (first int64, err error) {
 }
 
 func (w *Worker) takeTurn() {
+	w.wasOrdered = true
 	r := w.run
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -19,6 +19,14 @@ const (
 // BlockBytesVariable names the environment variable with which tests make blocks smaller. No answer depends on it.
 const BlockBytesVariable = "PIG_TEST_BLOCK_BYTES"
 
+// MostBlockBytes returns the size of the largest block.
+func MostBlockBytes() int {
+	if n, err := strconv.Atoi(os.Getenv(BlockBytesVariable)); err == nil && n > 0 {
+		return min(n, maxBlock)
+	}
+	return maxBlock
+}
+
 // Reader cuts a sequence of files into blocks for a pool's workers.
 type Reader struct {
 	open        func() (*File, error)
@@ -39,10 +47,7 @@ type Reader struct {
 
 // NewReader returns a reader of the files that open gives, one at a time, until it gives nil.
 func NewReader(open func() (*File, error)) *Reader {
-	r := &Reader{open: open, lineCounter: newLineCounter(), blockRows: rowsPerBlock, mostBytes: maxBlock}
-	if n, err := strconv.Atoi(os.Getenv(BlockBytesVariable)); err == nil && n > 0 {
-		r.mostBytes = min(n, maxBlock)
-	}
+	r := &Reader{open: open, lineCounter: newLineCounter(), blockRows: rowsPerBlock, mostBytes: MostBlockBytes()}
 	r.aimAt(leastRow)
 	r.affordable.Store(firstBlock)
 	return r

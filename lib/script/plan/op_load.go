@@ -54,7 +54,7 @@ func (l *Load) Reach() location.Reach {
 
 // rereadable reports whether reading the data again is cheap, and gives the same rows: a pipe would not.
 func (l *Load) rereadable() bool {
-	if l.ReadsOnce || l.loader != nil && l.loader.Layout() == nil {
+	if l.ReadsOnce || l.loader != nil && l.loader.Layout() == nil && l.loader.Opener() == nil {
 		return false
 	}
 	paths, _ := location.Files(l.Location) // what does not exist yet will be a STORE's
@@ -84,6 +84,9 @@ func buildLoad(s *Session, n *Node, parsed *syntax.Load) (operator, error) {
 	l.ReadsOnce, l.loader = location.ReadsOnce(l.Location), loader
 	if loader.IsCommand {
 		return s.buildPigload(n, l, parsed.Schema)
+	}
+	if loader.Opener() != nil {
+		return s.buildBinaryLoad(n, l, parsed.Schema)
 	}
 	own, err := s.ownSchema(loader, l.Location)
 	if err == nil {

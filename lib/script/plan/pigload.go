@@ -37,7 +37,11 @@ func (s *Session) buildPigload(n *Node, l *Load, as schema.Schema) (operator, er
 	if len(as) != len(l.Schema) {
 		return nil, syntax.Errorf(l.Pos, "AS declares %d fields, but %s has %d, %s; pigload('--as NAMES') picks some", len(as), l.Location, len(l.Schema), l.Schema)
 	}
-	// The reader goes by the data's own names, so AS is a step after it.
+	return loadThenDeclare(n, l, as), nil
+}
+
+// loadThenDeclare makes AS a step after the reader, which goes by the data's own names.
+func loadThenDeclare(n *Node, l *Load, as schema.Schema) operator {
 	n.Inputs, n.inputAliases = []*Node{{Statement: n.Statement, Alias: n.Alias, Schema: l.Schema, op: loadOp{l}}}, []string{n.Alias}
 	g := &syntax.Generate{Pos: l.Pos}
 	for i, f := range as {
@@ -47,7 +51,7 @@ func (s *Session) buildPigload(n *Node, l *Load, as schema.Schema) (operator, er
 		}
 		g.Items = append(g.Items, &syntax.Item{Pos: l.Pos, X: x, As: schema.Schema{{Name: f.Name}}})
 	}
-	return foreachOp{generate: g}, nil
+	return foreachOp{generate: g}
 }
 
 func (s *Session) placeRejects(l *Load) error {
@@ -70,17 +74,30 @@ func (s *Session) sampleFields(l *Load, settled schema.Schema) (schema.Schema, e
 		return settled, nil
 	case writer != nil:
 		return writer.fieldsReadBack(l)
-	case l.IsStdin() && s.options.KeepStdin != nil:
-		rewind, err := s.options.KeepStdin()
-		if err != nil {
-			return nil, err
-		}
-		defer rewind()
-	case l.ReadsOnce:
-		return nil, fmt.Errorf("%s can be read only once, so its fields must be named: pigload('--as NAMES')", l.Location)
 	}
+	rewind, err := s.keepForSample(l, "pigload('--as NAMES')")
+	if err != nil {
+		return nil, err
+	}
+	defer rewind()
 	fields, err := command.LoadedFields(l.Using, l.Location)
 	return rest.Without(fields), err // of a typed stream
+}
+
+// keepForSample makes a LOAD's data last through a look at its start, if it can. Else the error has the advice.
+func (s *Session) keepForSample(l *Load, advice string) (rewind func(), err error) {
+	if l.IsStdin() && s.options.KeepStdin != nil {
+		return s.options.KeepStdin()
+	}
+	if l.ReadsOnce {
+		return nil, fmt.Errorf("%s can be read only once, so its fields must be named: %s", l.Location, advice)
+	}
+	return func() {}, nil
+}
+
+func (o *Output) notYetWritten(l *Load, advice string) error {
+	return errors.New("the fields of " + l.Location + " are not known until the STORE at " + o.Pos.Place() +
+		" has run: put exec; before this LOAD, or " + advice)
 }
 
 // unwrittenStoreOf returns the latest STORE that has yet to write what a LOAD reads, or nil.
@@ -100,8 +117,7 @@ func (s *Session) unwrittenStoreOf(l *Load) *Output {
 func (o *Output) fieldsReadBack(l *Load) (schema.Schema, error) {
 	isNameless := slices.ContainsFunc(o.Relation.Schema, func(f schema.Field) bool { return f.Name == "" })
 	if !o.hasNameLine || isNameless || !o.Relation.Schema.Known() || !location.Same(o.Path, l.Location) {
-		return nil, errors.New("the fields of " + l.Location + " are not known until the STORE at " + o.Pos.Place() +
-			" has run: put exec; before this LOAD, or name them with pigload('--as NAMES')")
+		return nil, o.notYetWritten(l, "name them with pigload('--as NAMES')")
 	}
 	fields := format.WithoutAliases(o.Relation.Schema)
 	for i := range fields {

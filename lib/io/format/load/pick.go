@@ -133,3 +133,18 @@ func position(name string) (int, bool) {
 	n, err := strconv.ParseUint(digits, 10, 31)
 	return int(n), found && err == nil
 }
+
+// Choose is choose for a format that is not text. It also returns the place of each field among those that the format has.
+func (r *Request) Choose(own schema.Schema) (fields schema.Schema, positions []int, err error) {
+	if err := r.check(); err != nil {
+		return nil, nil, err
+	}
+	if !own.Known() {
+		own = r.declared()
+	}
+	chosen, err := r.choose(inOrder(own))
+	for _, f := range chosen {
+		fields, positions = append(fields, f.Field), append(positions, f.cell)
+	}
+	return fields, positions, err
+}
