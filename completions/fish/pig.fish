@@ -1,6 +1,7 @@
 # Written by make generate.
 complete -c pig -s f -l file -r -d 'run the script in FILE'
 complete -c pig -s e -l execute -d 'run the statements that follow'
+complete -c pig -s g -l embedded -r -d 'the script is a program in LANGUAGE that embeds Pig Latin: jython, javascript or groovy'
 complete -c pig -s p -l param -r -d 'set a parameter, as NAME=VALUE'
 complete -c pig -s m -l param_file -r -d 'read parameters from FILE'
 complete -c pig -l emit -d 'print the bash script, and run no statement'

@@ -41,7 +41,8 @@ type job struct {
 	keepsFiles        bool         // a piped statement has failed, so no later one may remove files
 	usedUp            []*plan.Load // pipes that a part of the script that has run has read
 
-	profile *profile // nil without --profile
+	profile *profile       // nil unless the stages are to record what they did
+	stores  []*plan.Output // of all batches so far
 
 	script  *shell.Script
 	batches []*plan.Plan
@@ -58,7 +59,7 @@ func (j *job) addBatch(batch *plan.Plan) {
 	j.batches, j.written = append(j.batches, batch), true
 	for _, output := range batch.Outputs {
 		if output.IsFolder() {
-			j.changes = append(j.changes, output.Path)
+			j.changes, j.stores = append(j.changes, output.Path), append(j.stores, output)
 		}
 	}
 }

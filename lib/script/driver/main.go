@@ -41,9 +41,9 @@ func Main(args []string, streams command.Streams) int {
 
 func runAndReport(args []string, streams command.Streams) int {
 	o := &options{Streams: streams}
-	operands, err := command.ParseArguments(o.declare(), markOperands(args))
-	if err == nil {
-		err = o.run(operands)
+	err := o.parseAndRun(args)
+	if status, exited := errors.AsType[exitStatus](err); exited {
+		return int(status)
 	}
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
@@ -58,6 +58,17 @@ func runAndReport(args []string, streams command.Streams) int {
 	return command.Status(err)
 }
 
+func (o *options) parseAndRun(args []string) error {
+	if p := findProgram(args); p != nil {
+		return o.runProgram(p)
+	}
+	operands, err := command.ParseArguments(o.declare(), markOperands(args))
+	if err != nil {
+		return err
+	}
+	return o.run(operands)
+}
+
 func (o *options) run(operands []string) error {
 	switch {
 	case o.help:
@@ -68,6 +79,8 @@ func (o *options) run(operands []string) error {
 		return err
 	case o.functions:
 		return listFunctions(o.Stdout, operands)
+	case o.pipeline != "":
+		return o.runPipeline(operands)
 	case o.snapshot != "":
 		return takeSnapshot(o.line, o.snapshot, operands)
 	case o.replace != "":

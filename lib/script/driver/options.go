@@ -15,6 +15,8 @@ type options struct {
 	execute   bool
 	execTypes []string
 
+	embedded, pipeline string
+
 	params, paramFiles        []string
 	properties, propertyFiles []string
 	rulesOff                  []string
@@ -35,7 +37,7 @@ func Definition() *command.Definition {
 	return &command.Definition{
 		Name:        "pig",
 		Summary:     "run Pig Latin scripts, or the Grunt shell",
-		Usage:       "[SCRIPT | -e STATEMENTS]",
+		Usage:       "[SCRIPT | -e STATEMENTS | PROGRAM [ARGUMENT]...]",
 		Description: description,
 		Examples: []command.Example{
 			{Comment: "run a script", Command: "pig report.pig"},
@@ -53,6 +55,8 @@ func (o *options) declare() *option.Set {
 	set := new(option.Set)
 	set.String(&o.file, "file f", "run the script in `FILE`")
 	set.Bool(&o.execute, "execute e", "run the statements that follow")
+	set.String(&o.embedded, "embedded g", "the script is a program in `LANGUAGE` that embeds Pig Latin: jython, javascript or groovy")
+	set.String(&o.pipeline, "pipeline", "").Hide() // for such a program's calls of pig
 	set.Strings(&o.params, "param p", "set a parameter, as `NAME=VALUE`")
 	set.Strings(&o.paramFiles, "param_file m", "read parameters from `FILE`")
 	set.Bool(&o.emit, "emit", "print the bash script, and run no statement")

@@ -21,6 +21,23 @@ type profile struct {
 	folder string
 	stages []*plan.Stage
 	rows   strings.Builder
+
+	// stored has the count of rows of each output that has been written.
+	stored map[*plan.Output]int64
+	// silent says that only those counts are wanted.
+	silent bool
+}
+
+// rowsStored returns how many rows went to an output, or -1 if that is not known.
+func (p *profile) rowsStored(out *plan.Output) int64 {
+	if p == nil {
+		return -1
+	}
+	rows, known := p.stored[out]
+	if !known {
+		return -1
+	}
+	return rows
 }
 
 func (p *profile) file(i int) string { return filepath.Join(p.folder, strconv.Itoa(i)) }
@@ -41,6 +58,10 @@ func (p *profile) collect() error {
 		} else if err != nil {
 			return err
 		}
+		if p.stored == nil {
+			p.stored = map[*plan.Output]int64{}
+		}
+		p.stored[stage.Output] = did.RowsOut
 		fmt.Fprintf(&p.rows, "%d\t%d\t%.3f s\t%.3f s\t%.1f MB\t%.1f MB\t  %s\n", did.RowsIn, did.RowsOut, did.Elapsed.Seconds(), did.CPU.Seconds(),
 			float64(did.PeakBytes)/1e6, float64(did.SpilledBytes)/1e6, stage.Summary())
 	}
@@ -49,7 +70,7 @@ func (p *profile) collect() error {
 
 // report writes the table of the stages since the last one.
 func (p *profile) report(out io.Writer) error {
-	if p == nil || p.rows.Len() == 0 {
+	if p == nil || p.silent || p.rows.Len() == 0 {
 		return nil
 	}
 	defer p.rows.Reset()

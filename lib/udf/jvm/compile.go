@@ -74,6 +74,8 @@ func compile(java string, classPath []string, scratch string) (jar string, err e
 	}
 	root := filepath.Join(scratch, "java")
 	files, _ := fs.Glob(sources, "java/pigpipe/*.java") // the pattern is sound
+	standIns, _ := fs.Glob(sources, "java/org/apache/pig/scripting/*.java")
+	files = append(files, standIns...)
 	cmd, err := compiler(java)
 	if err != nil {
 		return "", err
