@@ -52,6 +52,7 @@ type Call struct {
 	watch        faultWatch
 	wrote        atomic.Bool // to standard output
 	after        []syntax.Step
+	udfWarnings  []string
 	udfs         udf.Runtimes
 	inputs       []*Input
 	pools        []*stream.Pool
@@ -147,6 +148,7 @@ func (c *Call) startEnv() error {
 			return UsageError{err}
 		}
 	}
+	c.shareBudgetWithJVM(properties)
 	for name, text := range defines {
 		spec, err := syntax.ParseFuncSpec(text, c.Dialect)
 		if err != nil {

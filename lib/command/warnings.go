@@ -135,5 +135,5 @@ func (c *Call) warningLines(faults []column.Warning, tables []*stream.Table) (li
 			lines = append(lines, warning)
 		}
 	}
-	return append(lines, c.Env.Warnings()...)
+	return slices.Concat(lines, c.Env.Warnings(), c.udfWarnings)
 }

@@ -35,11 +35,13 @@ type Language struct {
 	Engines []string
 	// Properties are the Pig properties that its runtime reads.
 	Properties []string
+	// OnJVM says that its functions run on the JVM, and may read any property.
+	OnJVM bool
 
 	code *heavy.Part[newRuntime]
 }
 
-type newRuntime func(properties map[string]string) Runtime
+type newRuntime = func(properties map[string]string) Runtime
 
 var pythonCode = heavy.NewPart[newRuntime]("Python", "python", "--register")
 
@@ -56,6 +58,7 @@ var languages = []*Language{
 		Properties: []string{python.InterpreterProperty},
 		code:       pythonCode,
 	},
+	Java,
 }
 
 func find(matches func(*Language) bool) *Language {
@@ -149,6 +152,9 @@ func languageOf(path, engine string) (*Language, error) {
 
 // Lookup returns the function that a DEFINE means, or nil if its class is no language.
 func (r Runtimes) Lookup(calledAs string, spec syntax.FuncSpec) (*builtin.Func, error) {
+	if spec.Name == Java.Name {
+		return r.javaFunction(calledAs, spec)
+	}
 	runtime, found := r[ByClass(spec.Name)]
 	if !found {
 		return nil, nil

@@ -3,6 +3,7 @@ package builtin
 import (
 	"errors"
 	"fmt"
+	"iter"
 
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
@@ -49,6 +50,17 @@ func (b *Bound) HasPieces() bool { return b.form.pieces != nil }
 // EvalPieces is Eval for a caller that would take the bags apart again, as FLATTEN does.
 func (b *Bound) EvalPieces(ctx *column.Context, args []*column.Column, n int) Pieces {
 	return b.form.pieces(b.begin(ctx, args, n))
+}
+
+// Streams reports whether Stream may be used.
+func (b *Bound) Streams() bool { return b.form.Stream != nil }
+
+// Stream calls the function on one group, whose bag comes in pieces.
+func (b *Bound) Stream(ctx *column.Context, args []value.Value, pieces iter.Seq[value.Value]) *column.Column {
+	if b.Sequential && ctx.TakeTurn != nil {
+		ctx.TakeTurn()
+	}
+	return b.form.Stream(ctx, args, pieces)
 }
 
 // Eval calls the function on n rows. An argument that is a constant may be nil.

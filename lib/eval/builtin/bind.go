@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pigpipe/lib/engine/value"
+	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/io/format/jsonl"
 	"pigpipe/lib/lang/dialect"
 	"pigpipe/lib/lang/schema"
@@ -30,6 +31,10 @@ type Call struct {
 	Consts []*value.Value
 	// HasWrittenType says that the user declared or cast some argument's type.
 	HasWrittenType bool
+	// IsRagged says that the number of arguments depends on the row, and that Args are those of one width.
+	IsRagged bool
+	// GroupBags are the positions of the arguments that are a group's bags. Only a user's function is told.
+	GroupBags []int
 	// Ctor are the arguments that DEFINE gave the function.
 	Ctor     []string
 	Settings *Settings
@@ -46,6 +51,8 @@ type Bound struct {
 	Volatile   bool
 	Sequential bool
 	LooksBack  bool
+	// Combine is the form's.
+	Combine *aggregate.Spec
 
 	name string
 	call Call // with its constants cast to Params
@@ -69,7 +76,7 @@ func (f *Func) Bind(call Call) (*Bound, error) {
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 	}
-	b := &Bound{Result: form.Result, LooksBack: f.Traits.Stateful, name: f.Name, call: call, form: form}
+	b := &Bound{Result: form.Result, LooksBack: f.Traits.Stateful, Combine: form.Combine, name: f.Name, call: call, form: form}
 	b.Sequential = form.Sequential || f.Traits.Stateful
 	b.Volatile = b.Sequential || f.Traits.Random || f.Traits.ReadsFile && len(call.Ctor) > 0
 	if b.Result.Kind == schema.Any {

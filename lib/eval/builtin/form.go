@@ -1,10 +1,13 @@
 package builtin
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"pigpipe/lib/engine/column"
+	"pigpipe/lib/engine/value"
+	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/lang/schema"
 )
 
@@ -25,6 +28,10 @@ type Form struct {
 	Refine func(*Call, *Form) error
 	// Kernel computes a batch.
 	Kernel func(*Args) *column.Column
+	// Combine, if set, is the function as an aggregate of the tuples of its one group's bag.
+	Combine *aggregate.Spec
+	// Stream, if set, computes the function for one group, whose one bag comes in pieces.
+	Stream func(ctx *column.Context, args []value.Value, pieces iter.Seq[value.Value]) *column.Column
 
 	// pieces, if set, computes a batch of bags without building them.
 	pieces func(*Args) Pieces

@@ -17,11 +17,7 @@ func (s *scope) call(x *syntax.Call) *term {
 	if s.rules.GroupsAreBags {
 		x = s.desugar(x)
 	}
-	spec, defined := s.env.Defines[x.Name]
-	if !defined {
-		spec = syntax.FuncSpec{Name: x.Name}
-	}
-	spec.Name = s.env.functionName(spec.Name)
+	spec := s.env.Resolve(x.Name)
 	if f, ok := aggregate.Lookup(spec.Name); ok {
 		return s.aggregate(x, f)
 	}
@@ -30,6 +26,19 @@ func (s *scope) call(x *syntax.Call) *term {
 		return t
 	}
 	return s.function(x, spec)
+}
+
+// Resolve returns the function that a call by this name means, under the name by which the tables know it.
+func (e *Env) Resolve(name string) syntax.FuncSpec {
+	spec, defined := e.Defines[name]
+	if !defined {
+		spec = syntax.FuncSpec{Name: name}
+	}
+	if e.UserFunctions != nil {
+		spec = e.UserFunctions.Resolve(spec)
+	}
+	spec.Name = e.functionName(spec.Name)
+	return spec
 }
 
 // functionName returns the name under which the tables know a function, whose name may be in any letter case.
@@ -54,10 +63,7 @@ func isBuiltin(name string) bool {
 
 // Traits returns the traits of the function that a call by this name means.
 func (e *Env) Traits(name string) builtin.Traits {
-	if spec, defined := e.Defines[name]; defined {
-		name = spec.Name
-	}
-	name = e.functionName(name)
+	name = e.Resolve(name).Name
 	if _, ok := aggregate.Lookup(name); ok {
 		return builtin.Traits{}
 	}
@@ -72,7 +78,7 @@ type UnknownFunctionError struct{ name, nearest string }
 
 func (e UnknownFunctionError) Error() string {
 	if e.nearest == "" {
-		return e.name + " is not built in, and Java classes cannot be run: send the rows through a program with STREAM, or write the function in Python"
+		return e.name + " is not built in, and no registered jar has such a class"
 	}
 	return "no function is named " + e.name + "; the nearest is " + e.nearest
 }
@@ -103,6 +109,11 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 	if f == nil {
 		return s.unknownFunction(x, spec.Name)
 	}
+	if !builtIn {
+		if t := s.groupCall(x, f); t != nil {
+			return t
+		}
+	}
 	var args []argument
 	ragged, given := false, x.Args
 	if builtIn && s.rules.UncheckedArguments && f.Params == "" {
@@ -123,7 +134,7 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 			}
 		}
 	}
-	site := &callSite{source: x, function: f, ctor: spec.Args, args: args}
+	site := &callSite{source: x, function: f, ctor: spec.Args, args: args, isRagged: ragged}
 	return s.onEveryRow(func() *term {
 		if ragged {
 			return s.raggedCall(site)
@@ -149,6 +160,7 @@ type callSite struct {
 	function *builtin.Func
 	ctor     []string
 	args     []argument
+	isRagged bool
 }
 
 // bind checks a call for rows of the given width, which matters only if an argument depends on it.
@@ -163,17 +175,28 @@ func (c *checker) bind(site *callSite, width int) *term {
 			args = append(args, plainField(i, fieldAt(nil, i, c.untyped)))
 		}
 	}
-	call := builtin.Call{Args: fieldsOf(args), Consts: make([]*value.Value, len(args)), Ctor: site.ctor, Settings: &c.env.Settings}
-	call.HasWrittenType = anyWrittenType(args...)
-	for i, arg := range args {
-		call.Consts[i] = arg.constant
-	}
+	call := c.callOn(args)
+	call.Ctor, call.IsRagged = site.ctor, site.isRagged
 	bound, err := site.function.Bind(call)
 	if err != nil {
 		return c.fail(site.source, "%v", err)
 	}
+	return c.called(bound, args, site.function)
+}
+
+func (c *checker) callOn(args []*term) builtin.Call {
+	call := builtin.Call{Args: fieldsOf(args), Consts: make([]*value.Value, len(args)), Settings: &c.env.Settings}
+	call.HasWrittenType = anyWrittenType(args...)
+	for i, arg := range args {
+		call.Consts[i] = arg.constant
+	}
+	return call
+}
+
+// called returns the result of a function that has been bound to these arguments.
+func (c *checker) called(bound *builtin.Bound, args []*term, function *builtin.Func) *term {
 	columnsOf := c.arguments(bound, args)
-	result := &term{Field: bound.Result, derived: anyWrittenType(args...) || site.function.HasDeclaredResult, eval: func(ctx *column.Context, f *frame) *column.Column {
+	result := &term{Field: bound.Result, derived: anyWrittenType(args...) || function.HasDeclaredResult, eval: func(ctx *column.Context, f *frame) *column.Column {
 		columns, wereStrings := columnsOf(ctx, f)
 		return keepStrings(ctx, bound.Eval(ctx, columns, f.N), nil, wereStrings)
 	}}

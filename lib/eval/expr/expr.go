@@ -42,6 +42,8 @@ type Env struct {
 
 // UserFunctions finds the functions that users have written, in any language.
 type UserFunctions interface {
+	// Resolve returns what a class means: a DEFINE that Lookup takes if a jar has it, and else spec.
+	Resolve(spec syntax.FuncSpec) syntax.FuncSpec
 	// Lookup returns the function that a DEFINE means, or nil if it is not a user's. Messages give it the name calledAs.
 	Lookup(calledAs string, spec syntax.FuncSpec) (*builtin.Func, error)
 }

@@ -6,11 +6,13 @@ import (
 	"pigpipe/lib/io/codec/extra"
 	"pigpipe/lib/io/hdfs"
 	"pigpipe/lib/udf"
+	"pigpipe/lib/udf/jvm"
 )
 
 func init() {
 	extra.Register()
 	hdfs.Register()
 	udf.Register()
+	udf.JavaCode.Register(func(properties map[string]string) udf.Runtime { return jvm.Runtime{Properties: properties} })
 	xpath.Register()
 }

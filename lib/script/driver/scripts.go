@@ -13,6 +13,7 @@ import (
 	"pigpipe/lib/lang/syntax"
 	"pigpipe/lib/script/grunt"
 	"pigpipe/lib/script/preprocess"
+	"pigpipe/lib/udf/jvm"
 )
 
 // maxDepth stops a script that runs itself.
@@ -35,7 +36,7 @@ func (j *job) read(path string) (*syntax.Source, error) {
 	return readSource(path)
 }
 
-// ReadImport looks in the working folder, and then in those of pig.import.search.path.
+// ReadImport looks in the working folder, then in those of pig.import.search.path, and then in the registered jars.
 func (j *job) ReadImport(path string) (*syntax.Source, error) {
 	source, err := j.read(path)
 	if !errors.Is(err, fs.ErrNotExist) || filepath.IsAbs(path) {
@@ -45,6 +46,9 @@ func (j *job) ReadImport(path string) (*syntax.Source, error) {
 		if source, err := j.read(filepath.Join(folder, path)); !errors.Is(err, fs.ErrNotExist) {
 			return source, err
 		}
+	}
+	if text, err := jvm.ReadResource(j.properties, path); !errors.Is(err, fs.ErrNotExist) {
+		return &syntax.Source{Name: path, Text: string(text)}, err
 	}
 	return nil, err
 }

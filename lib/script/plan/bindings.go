@@ -11,6 +11,7 @@ import (
 	"pigpipe/lib/lang/dialect"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/udf"
 )
 
 // bindings are the scalars and DEFINEd functions that expressions use. A script may give a name a new
@@ -90,6 +91,12 @@ func (s *Session) bindNames(n *Node, scalars map[string]*Node, defines map[strin
 	for _, name := range n.calls() {
 		spec, defined := defines[name]
 		if !defined {
+			spec = syntax.FuncSpec{Name: name}
+		}
+		resolved := s.options.UserFunctions.Resolve(spec)
+		if resolved.Name == udf.Java.Name {
+			spec = resolved // so that the stage knows at once that it needs a JVM
+		} else if !defined {
 			continue
 		}
 		if _, isBuiltin := builtin.Lookup(name); isBuiltin {

@@ -57,7 +57,7 @@ func (j *Job) Pipeline() *Pipeline {
 // Attachment is a file or folder that tasks find in their working folder.
 type Attachment struct{ Name, Path string }
 
-// Attachments returns the files that the job's STREAM commands and Python functions need.
+// Attachments returns the files that the job's STREAM commands and users' functions need.
 func (j *Job) Attachments() (all []Attachment) {
 	for _, stage := range j.Pipeline().Stages {
 		for _, attachment := range stage.attachments {
@@ -73,6 +73,7 @@ func (j *Job) Attachments() (all []Attachment) {
 func (s *Stage) withAttachments(dir string) *Stage {
 	portable := *s
 	portable.attachUserFunctions()
+	portable.attachJars(dir)
 	if s.node == nil {
 		return &portable
 	}
@@ -89,7 +90,7 @@ func (s *Stage) attachUserFunctions() {
 	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
 		spec := s.functions[name]
 		language := udf.ByClass(spec.Name)
-		if language == nil {
+		if language == nil || language == udf.Java {
 			continue
 		}
 		path, _ := filepath.Abs(spec.Args[0]) // it has been read through this path

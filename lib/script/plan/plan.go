@@ -118,8 +118,11 @@ func (s *Stage) traits() traits {
 	return s.node.op.traits()
 }
 
-// HoldsRows reports whether the stage needs a share of the memory budget.
+// HoldsRows reports whether the stage keeps rows until its input ends.
 func (s *Stage) HoldsRows() bool { return s.traits().holdsRows }
+
+// NeedsBudget reports whether the stage needs a share of the memory budget.
+func (s *Stage) NeedsBudget() bool { return s.HoldsRows() || s.UsesJVM() }
 
 // NeedsClock reports whether the stage calls a function that reads the clock.
 func (s *Stage) NeedsClock() bool { return s.clock }
@@ -157,7 +160,7 @@ func (p *Pipeline) Spools() (spools []*Spool) {
 // HoldingStages returns how many of the stages share the memory budget.
 func (p *Pipeline) HoldingStages() (count int) {
 	for _, stage := range p.Stages {
-		if stage.HoldsRows() {
+		if stage.NeedsBudget() {
 			count++
 		}
 	}

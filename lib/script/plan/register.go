@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/io/files"
@@ -13,19 +14,20 @@ import (
 	"pigpipe/lib/udf/jvm"
 )
 
-// register defines each function of a user's file. It accepts any jar, because the piggybank
-// is built in: another class is refused where it is used.
+// register defines each function of a user's file. A jar is only noted, as a script may need none of its classes.
 func (s *Session) register(n *syntax.Register) error {
 	path := location.Local(n.Path)
-	if !filepath.IsAbs(path) && files.SchemeOf(s.Dir).ShellAccess {
+	if !filepath.IsAbs(path) && !strings.Contains(path, "://") && files.SchemeOf(s.Dir).ShellAccess {
 		path = filepath.Join(s.Dir, path)
 	}
 	if n.Language == "" {
-		if language := udf.ByExtension(n.Path); language != nil {
+		if language := udf.ByExtension(n.Path); language != nil && language != udf.Java {
 			return syntax.Errorf(n.Pos, "a %s file needs its language: REGISTER %s USING %s AS name", language.Name, syntax.Quote(n.Path), language.Engines[0])
 		}
 		s.hasJars = true
-		jvm.AddJar(s.options.Properties, path)
+		if err := jvm.AddJar(s.options.Properties, path); err != nil {
+			return syntax.Errorf(n.Pos, "%w", err)
+		}
 		return nil
 	}
 	specs, err := s.options.UserFunctions.Register(path, n.Language, n.Namespace)

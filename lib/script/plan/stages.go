@@ -185,6 +185,9 @@ func (b *stageBuilder) scopeOf(n *Node) scope {
 	}
 	for _, name := range n.functions {
 		s.functions[name] = b.session.bindings.functions[name]
+		if language := udf.ByClass(s.functions[name].Name); language != nil && language.OnJVM {
+			s.useJVM(b.session.options.Properties)
+		}
 	}
 	env, readsTaskID := b.session.boundEnv(), false
 	for _, name := range slices.Concat(n.calls(), n.functions) {

@@ -6,6 +6,10 @@ package shell
 const setClock = `now=${PIG_NOW:-$(date +%s)000} # one CurrentTime() for all stages
 `
 
+const keepStdout = `exec 8>&1 # where System.out leads, since a stage's own output is rows
+export PIG_STDOUT=8
+`
+
 // Bash can be kept from reporting a killed stage only by redirecting its own standard error.
 // SIGINT is left out, since bash may outlive the Ctrl-C that stops its stages.
 const failedFunction = `

@@ -114,6 +114,9 @@ func (s *Script) preamble(w *writer) string {
 	if w.needsClock {
 		text += setClock
 	}
+	if w.usesJVM {
+		text += keepStdout
+	}
 	if w.hasPipelines {
 		text += failedFunction
 	}

@@ -38,7 +38,7 @@ type writer struct {
 	// drafts has the hidden folder of each output that the file system helper commits.
 	drafts map[*plan.Output]string
 
-	hasPipelines, needsClock, overwrites, storesLocally bool
+	hasPipelines, needsClock, usesJVM, overwrites, storesLocally bool
 
 	cluster *Cluster
 	// properties are those of the current batch.
@@ -188,7 +188,8 @@ func (w *writer) command(stage *plan.Stage, holding int) []string {
 			words = append(words, "--"+option.Option+" "+w.value(option))
 		}
 	}
-	if stage.HoldsRows() && holding > 1 {
+	w.usesJVM = w.usesJVM || stage.UsesJVM()
+	if stage.NeedsBudget() && holding > 1 {
 		words = append(words, "--share "+strconv.Itoa(holding))
 	}
 	if w.profile != nil {

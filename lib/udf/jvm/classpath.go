@@ -1,27 +1,76 @@
 package jvm
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/location"
+	"pigpipe/lib/udf"
 )
 
 // JarsProperty lists what REGISTER has named, with colons between. Jars and folders of classes may be globs.
-const JarsProperty = "pig.registered.jars"
+const JarsProperty = udf.JarsProperty
 
 // jarProperties are all the properties that name jars.
 var jarProperties = []string{"pig.additional.jars", "pig.additional.jars.uris", JarsProperty}
 
-// AddJar notes a REGISTER in the properties.
-func AddJar(properties map[string]string, path string) {
-	listed := filepath.SplitList(properties[JarsProperty])
-	if !slices.Contains(listed, path) {
-		properties[JarsProperty] = strings.Join(append(listed, path), ":")
+// builtInJars start the names of jars that scripts register for what is built in. These need not exist.
+var builtInJars = []string{"piggybank", "avro", "parquet-", "json-simple", "jackson-", "snappy-java", "joda-time"}
+
+// AddJar notes a REGISTER in the properties. Jars on another file system are copied to the cache.
+func AddJar(properties map[string]string, pattern string) error {
+	paths, name := []string{pattern}, filepath.Base(pattern)
+	var err error
+	if strings.Contains(pattern, "://") || !files.SchemeOf(pattern).ShellAccess {
+		paths, err = fetchJars(pattern)
+	} else if len(matches(pattern)) == 0 {
+		err = fs.ErrNotExist
 	}
+	isBuiltIn := slices.ContainsFunc(builtInJars, func(start string) bool { return strings.HasPrefix(name, start) })
+	if err != nil && !isBuiltIn {
+		return fmt.Errorf("cannot register %s: %w", pattern, err)
+	}
+	listed := filepath.SplitList(properties[JarsProperty])
+	for _, path := range paths {
+		if !slices.Contains(listed, path) {
+			listed = append(listed, path)
+		}
+	}
+	properties[JarsProperty] = strings.Join(listed, ":")
+	return nil
+}
+
+// fetchJars copies the files of a glob into folders of the cache that are named after their content.
+func fetchJars(pattern string) (paths []string, err error) {
+	if strings.HasPrefix(pattern, "ivy:") {
+		return nil, errors.New("Ivy is not supported: download the jar and those that it needs, and register these") //nolint:staticcheck // a name
+	}
+	sources, err := location.Glob(pattern)
+	if err == nil && len(sources) == 0 {
+		err = fs.ErrNotExist
+	}
+	for i := 0; i < len(sources) && err == nil; i++ {
+		var content bytes.Buffer
+		if err := files.CopyTo(&content, sources[i]); err != nil {
+			return nil, err
+		}
+		path := filepath.Join(CacheDir(), fmt.Sprintf("%x", sha256.Sum256(content.Bytes())), filepath.Base(sources[i]))
+		paths = append(paths, path)
+		err = buildOnce(path, func(scratch string) (string, error) {
+			copied := filepath.Join(scratch, "copy")
+			return copied, os.WriteFile(copied, content.Bytes(), 0o666)
+		})
+	}
+	return paths, err
 }
 
 // Jars returns the absolute paths of the registered jars. One that is missing is left out: the class that is then not
@@ -40,11 +89,6 @@ func Jars(properties map[string]string) ([]string, error) {
 		}
 	}
 	return jars, nil
-}
-
-// MissingJars returns the registered names that match no file.
-func MissingJars(properties map[string]string) []string {
-	return slices.DeleteFunc(jarPatterns(properties), func(pattern string) bool { return len(matches(pattern)) > 0 })
 }
 
 func jarPatterns(properties map[string]string) (patterns []string) {

@@ -27,6 +27,8 @@ type Guest struct {
 	sent       map[string]string // the properties that the JVM has
 	process    *worker.Shared
 	host       *Channel
+
+	functions functions
 }
 
 // New returns a guest whose jobs have these properties. It reads them anew whenever a channel opens.
@@ -90,6 +92,7 @@ func (g *Guest) start() error {
 	if err != nil {
 		return err
 	}
+	cmd.Stdout = scriptOutput()
 	if g.Prepare != nil {
 		g.Prepare(cmd)
 	}
@@ -138,6 +141,7 @@ func (g *Guest) Stop() {
 	if g.process != nil {
 		g.process.Stop()
 	}
+	g.functions.links.remove()
 }
 
 // Ask sends an action with its arguments, and returns the results.

@@ -15,8 +15,8 @@ import (
 	"pigpipe/lib/lang/syntax"
 )
 
-// requestBytes is where a batch is cut, since a worker's objects take many times the room of their encoding.
-const requestBytes = 256 << 10
+// RequestBytes is where a batch is cut, since a worker's objects take many times the room of their encoding.
+const RequestBytes = 256 << 10
 
 // function is one function of a file.
 type function struct {
@@ -110,7 +110,7 @@ func (c *callSite) run(a *builtin.Args) *column.Column {
 	for start := 0; start < a.N && a.Err() == nil; {
 		end := c.encode(b, args, start, a.N)
 		if failed, err := c.send(&a.Arena, b.request.bytes, results[start:end]); err != nil {
-			a.Fail(c.failure(args, start+failed, err))
+			a.Fail(CallFailure(c.calledAs, args, start+failed, "None", err))
 		}
 		start = end
 	}
@@ -123,7 +123,7 @@ func (c *callSite) encode(b *buffers, args []*column.Column, start, n int) (end 
 		b.columns[i] = encoder{bytes: b.columns[i].bytes[:0]}
 	}
 	end = start
-	for size := 0; end < n && size < requestBytes; end++ {
+	for size := 0; end < n && size < RequestBytes; end++ {
 		size = 0
 		for i, arg := range args {
 			b.columns[i].value(arg.Value(end))
@@ -154,31 +154,32 @@ func (c *callSite) send(arena *value.Arena, request []byte, results []value.Valu
 	for i, answer := range answers {
 		result, err := conform(arena, answer, &c.result.Type, &c.untyped)
 		if err != nil {
-			return i, exception(fmt.Sprintf("its result does not fit the output schema %s: %v", c.result, err))
+			return i, Exception(fmt.Sprintf("its result does not fit the output schema %s: %v", c.result, err))
 		}
 		results[i] = result
 	}
 	if err == nil && len(answers) < len(results) {
-		err = exception("StopIteration") // which Python's map takes for the end of its input
+		err = Exception("StopIteration") // which Python's map takes for the end of its input
 	}
 	return len(answers), err
 }
 
-func (c *callSite) failure(args []*column.Column, row int, err error) error {
-	if !errors.As(err, new(exception)) {
-		return fmt.Errorf("%s: %w", c.calledAs, err)
+// CallFailure returns the error for a call that failed on a row. Null is how the language spells that.
+func CallFailure(calledAs string, args []*column.Column, row int, null string, err error) error {
+	if !errors.As(err, new(Exception)) {
+		return fmt.Errorf("%s: %w", calledAs, err)
 	}
 	shown, place := make([]string, len(args)), ""
 	for i, arg := range args {
-		shown[i], place = formatArgument(arg.Value(row)), cmp.Or(place, arg.Where(row))
+		shown[i], place = formatArgument(arg.Value(row), null), cmp.Or(place, arg.Where(row))
 	}
-	return fmt.Errorf("%s(%s) failed%s:%s", c.calledAs, strings.Join(shown, ", "), place, ascii.Indent(err.Error()))
+	return fmt.Errorf("%s(%s) failed%s:%s", calledAs, strings.Join(shown, ", "), place, ascii.Indent(err.Error()))
 }
 
 // formatArgument shows an argument in a message.
-func formatArgument(v value.Value) string {
+func formatArgument(v value.Value, null string) string {
 	if v.IsNull() {
-		return "None"
+		return null
 	}
 	quoted := column.Excerpt(string(value.AppendPig(nil, v)))
 	if v.Kind.IsText() {

@@ -85,11 +85,6 @@ func (p *Pool) find(path, name string) (f *function, err error) {
 	return f, err
 }
 
-// exception is the traceback of what a user's code raised.
-type exception string
-
-func (e exception) Error() string { return string(e) }
-
 // ask sends a request to a worker. On an exception it also returns the results before it.
 func (p *Pool) ask(arena *value.Arena, request []byte) ([]value.Value, error) {
 	w, err := p.take()
@@ -126,7 +121,7 @@ func (p *Pool) exchange(w *process, arena *value.Arena, request []byte, release 
 
 	reply, err := decode(arena, value.View(message))
 	if traceback := reply.Field(1); err == nil && !traceback.IsNull() {
-		err = exception(strings.Clone(traceback.Str()))
+		err = Exception(strings.Clone(traceback.Str()))
 	}
 	return reply.Field(0).Items(), err
 }

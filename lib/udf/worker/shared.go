@@ -143,7 +143,7 @@ func (r *Request) Add(v value.Value) {
 // Size returns the number of bytes so far.
 func (r *Request) Size() int { return len(r.encoder.bytes) }
 
-// Exception is what a worker says of a request that failed. The worker lives on.
+// Exception is what a worker says of a request that failed, such as the traceback of a user's code. The worker lives on.
 type Exception string
 
 func (e Exception) Error() string { return string(e) }
