@@ -100,13 +100,19 @@ final class Signature {
             if (term.getFieldSchema() == null) {
                 return null;
             }
-            parameters.add(Util.translateFieldSchema(term.getFieldSchema()));
+            parameters.add(fieldOf(term));
         }
         return parameters;
     }
 
     Schema result() throws IOException {
-        return new Schema(Util.translateFieldSchema(call.getFieldSchema()));
+        return new Schema(fieldOf(call));
+    }
+
+    private static FieldSchema fieldOf(LogicalExpression term) throws IOException {
+        FieldSchema field = Util.translateFieldSchema(term.getFieldSchema());
+        field.alias = term.getFieldSchema().alias;
+        return field;
     }
 
     /** Returns an instance for the back end: of the chosen class, or of one of its algebraic stages. */
