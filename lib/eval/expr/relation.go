@@ -57,17 +57,25 @@ func (in items) pick(ctx *column.Context, rows []int32) items {
 // explode lines up the items of bags.
 func explode(ctx *column.Context, bags *column.Column, fields schema.Schema, untyped schema.Kind) items {
 	total := 0
-	for _, bag := range bags.Vals {
-		total += len(bag.Items())
+	for row := range bags.Vals {
+		total += len(tuplesOf(bags, row))
 	}
 	tuples, owners, at := ctx.Values(total), ctx.Rows(total), 0
-	for row, bag := range bags.Vals {
-		for _, tuple := range bag.Items() {
+	for row := range bags.Vals {
+		for _, tuple := range tuplesOf(bags, row) {
 			tuples[at], owners[at] = tuple, int32(row)
 			at++
 		}
 	}
 	return items{column.FromTuples(tuples, fields, untyped), owners, nullsOf(ctx, bags), true}
+}
+
+// tuplesOf returns the items of a row's bag. A Java function that declares a bag may give a tuple, which Pig flattens as such.
+func tuplesOf(bags *column.Column, row int) []value.Value {
+	if bags.Vals[row].Kind == schema.Tuple {
+		return bags.Vals[row : row+1]
+	}
+	return bags.Vals[row].Items()
 }
 
 // bags puts the items of n rows back together.
