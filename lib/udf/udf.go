@@ -51,15 +51,15 @@ func Register() {
 }
 
 // languages has the default language first.
-var languages = []*Language{
+var languages = append([]*Language{
 	{
 		Name: "Python", Extension: ".py",
-		Engines:    []string{"streaming_python", "jython", "PythonScriptEngine", "JythonScriptEngine"},
+		Engines:    []string{"streaming_python", "PythonScriptEngine"},
 		Properties: []string{python.InterpreterProperty},
 		code:       pythonCode,
 	},
 	Java,
-}
+}, scriptEngines...)
 
 func find(matches func(*Language) bool) *Language {
 	i := slices.IndexFunc(languages, matches)
@@ -145,7 +145,7 @@ func languageOf(path, engine string) (*Language, error) {
 	}
 	language := byEngine(engine)
 	if language == nil {
-		return nil, fmt.Errorf("functions in %s are not supported: write them in %s and say USING %s, or use STREAM", engine, usual.Name, usual.Engines[0])
+		return nil, fmt.Errorf("there is no engine named %s: say USING %s for Python 3, or jython, javascript, groovy or jruby", engine, usual.Engines[0])
 	}
 	return language, nil
 }

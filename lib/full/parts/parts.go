@@ -14,5 +14,8 @@ func init() {
 	hdfs.Register()
 	udf.Register()
 	udf.JavaCode.Register(func(properties map[string]string) udf.Runtime { return jvm.Runtime{Properties: properties} })
+	udf.RegisterScriptEngines(func(engine string, properties map[string]string) udf.Runtime {
+		return jvm.Scripts{Runtime: jvm.Runtime{Properties: properties}, Engine: engine}
+	})
 	xpath.Register()
 }

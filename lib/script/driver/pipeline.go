@@ -29,6 +29,7 @@ func (o *options) runPipeline(operands []string) error {
 	if err != nil {
 		return err
 	}
+	defer s.udfs.Close()
 	s.runs = question == ""
 	if s.profile == nil && s.settings.Cluster == nil {
 		s.profile = &profile{silent: true}

@@ -22,26 +22,16 @@ import org.apache.pig.scripting.ScriptEngine;
 final class Scripts implements Service {
     /** Pig's JavaScript functions all call the first engine of the JVM, so there is only one for each language. */
     private static final Map<String, ScriptEngine> ENGINES = new HashMap<>();
+    /** The functions of each file that has been read, by its language and path. */
+    private static final Map<String, Map<String, FuncSpec>> FILES = new HashMap<>();
 
-    /** Takes the only action, "register", with a language and a path. A result is a name, a class and its arguments. */
+    /**
+     * Takes a language and a path. The action "register" reads the file afresh, and "list" only if it has not been read.
+     * A result is a function's name, its class and the arguments of that.
+     */
     @Override
-    public void serve(String action, Decoder arguments, Encoder results) throws IOException {
-        String language = arguments.string();
-        String path = arguments.string();
-        Properties properties = new Properties();
-        properties.putAll(Host.properties());
-        Registry registry = new Registry(properties);
-        synchronized (ENGINES) {
-            try {
-                if (!ENGINES.containsKey(language)) {
-                    ENGINES.put(language, newEngine(language, path));
-                }
-                ENGINES.get(language).registerFunctions(path, null, registry);
-            } catch (IOException | RuntimeException | LinkageError e) {
-                throw new Failure(explain(e));
-            }
-        }
-        registry.functions.forEach((name, spec) -> {
+    public void serve(String action, Decoder arguments, Encoder results) {
+        load(arguments.string(), arguments.string(), action.equals("register")).forEach((name, spec) -> {
             Tuple function = TupleFactory.getInstance().newTuple();
             function.append(name);
             function.append(spec.getClassName());
@@ -50,6 +40,25 @@ final class Scripts implements Service {
             }
             results.add(function);
         });
+    }
+
+    private static synchronized Map<String, FuncSpec> load(String language, String path, boolean afresh) {
+        String key = language + " " + path;
+        if (afresh || !FILES.containsKey(key)) {
+            Properties properties = new Properties();
+            properties.putAll(Host.properties());
+            Registry registry = new Registry(properties);
+            try {
+                if (!ENGINES.containsKey(language)) {
+                    ENGINES.put(language, newEngine(language, path));
+                }
+                ENGINES.get(language).registerFunctions(path, null, registry);
+            } catch (IOException | RuntimeException | LinkageError e) {
+                throw new Failure(explain(e));
+            }
+            FILES.put(key, registry.functions);
+        }
+        return FILES.get(key);
     }
 
     /** Returns an engine that is about to read this file. */
