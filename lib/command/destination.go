@@ -122,6 +122,9 @@ func (d *destination) open(out *Output) (err error) {
 		return err
 	}
 	c.Pool.Sink, stdout.isPastHeader = d.sink, true
+	if d.file == nil && out.writer.Wrap == nil && codec.Named(d.named) == nil && isPipe(c.Stdout) {
+		c.Pool.Sink = stream.LendTo(c.Stdout, d.sink)
+	}
 	d.isTypedPipe = c.wrote.Load() && codec.Named(d.named) == nil && out.Encoder != nil && out.Encoder.Form == stream.Typed && isPipe(c.Stdout)
 	return nil
 }

@@ -83,7 +83,7 @@ func MarkRunning(f *os.File) (markEnded func(outcome Outcome, wrote bool)) {
 // changeMode holds a lock meanwhile, since several processes may write one pipe.
 func changeMode(fd int, change func(uint32) uint32) error {
 	lock := func(kind int16) {
-		for errors.Is(unix.FcntlFlock(uintptr(fd), unix.F_SETLKW, &unix.Flock_t{Type: kind}), unix.EINTR) {
+		for errors.Is(unix.FcntlFlock(uintptr(fd), unix.F_SETLKW, &unix.Flock_t{Type: kind, Len: copyingReaderByte}), unix.EINTR) {
 			continue // any other failure leaves us without the lock, which a lone writer does not need
 		}
 	}

@@ -25,6 +25,7 @@ type relay struct {
 	held    int // in the second pipe
 	started bool
 	refused bool
+	promise promise
 }
 
 func pipeReader(f *os.File) io.Reader { return watchPipe(f, &relay{file: f}) }
@@ -36,8 +37,10 @@ func (r *relay) Read(p []byte) (int, error) {
 			_, err := unix.FcntlInt(uintptr(r.ends[0]), unix.F_SETPIPE_SZ, relayBytes)
 			r.refused = err != nil
 		}
+		r.promise.pipe = r.file
 	}
 	if r.started && !r.refused && r.held == 0 {
+		r.promise.renew()
 		// Taking more than is asked for now wakes the writer seldom.
 		n, err := unix.Splice(int(r.file.Fd()), nil, r.ends[1], nil, relayBytes, 0)
 		r.held = max(int(n), 0)

@@ -11,3 +11,6 @@ import (
 func GrowPipe(*os.File) {}
 
 func pipeReader(f *os.File) io.Reader { return watchPipe(f, f) }
+
+// LendTo returns plain: only Linux lets a pipe borrow pages.
+func LendTo(_ *os.File, plain io.Writer) io.Writer { return plain }

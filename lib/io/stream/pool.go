@@ -50,6 +50,11 @@ type Pool struct {
 	spare [][]byte
 }
 
+// Swapper is a sink that may keep the buffer that it is given, and return another.
+type Swapper interface {
+	Swap(full []byte) (empty []byte, err error)
+}
+
 // NewPool returns a pool of the given size that writes to sink.
 func NewPool(threads int, strict bool, sink io.Writer) *Pool {
 	p := &Pool{Sink: sink, WorkingBytes: UsualWorkingBytes}
@@ -205,9 +210,9 @@ func (r *run) finish(w *Worker, err error) {
 	for out, due := r.queued[r.written]; due && !r.writing && r.written < r.end; out, due = r.queued[r.written] {
 		delete(r.queued, r.written)
 		if out != nil {
-			r.write(out)
+			empty := r.write(out)
 			r.queuedBytes -= len(out)
-			r.pool.spare = append(r.pool.spare, out[:0])
+			r.pool.spare = append(r.pool.spare, empty)
 		}
 		r.written++
 		r.changed.Broadcast()
@@ -220,15 +225,23 @@ func (r *run) finish(w *Worker, err error) {
 	r.changed.Broadcast()
 }
 
-func (r *run) write(out []byte) {
+// write returns a buffer for further output.
+func (r *run) write(out []byte) (empty []byte) {
 	r.writing = true
 	r.mu.Unlock()
-	_, err := r.pool.Sink.Write(out)
+	var err error
+	if sink, swaps := r.pool.Sink.(Swapper); swaps {
+		empty, err = sink.Swap(out)
+	} else {
+		empty = out[:0]
+		_, err = r.pool.Sink.Write(out)
+	}
 	r.mu.Lock()
 	r.writing = false
 	if err != nil {
 		r.stopAt(r.written, err)
 	}
+	return empty
 }
 
 // FlushIfFull keeps a task with much output from holding all of it: past a limit, it waits for
@@ -250,7 +263,7 @@ func (w *Worker) Flush() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if w.task < r.end {
-		r.write(w.Out)
+		w.Out = r.write(w.Out)
 	}
 	w.Out = w.Out[:0]
 	if w.task >= r.end {
