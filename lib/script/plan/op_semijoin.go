@@ -7,21 +7,25 @@ import (
 	"pigpipe/lib/lang/syntax"
 )
 
-// semiJoinOp keeps the rows of its first input whose keys the second has. Only the optimiser makes it.
-type semiJoinOp struct{ keys inputKeys }
+// semiJoinOp keeps the rows of its first input whose keys the second has, or with anti lacks. Only the optimiser makes it.
+type semiJoinOp struct {
+	keys inputKeys
+	anti bool
+}
 
 var _ fieldPruner = semiJoinOp{}
 
-func (semiJoinOp) traits() traits {
-	return traits{keyword: "JOIN", holdsRows: true, monotonic: true, copiesFields: true, unstableOrder: true}
+func (op semiJoinOp) traits() traits {
+	return traits{keyword: "JOIN", holdsRows: true, monotonic: !op.anti, copiesFields: true, unstableOrder: true}
 }
 
 func (semiJoinOp) check(c *checker) (schema.Schema, error) { return c.input(), nil }
-func (op semiJoinOp) rewrite(f rewriter) operator          { return semiJoinOp{op.keys.rewrite(f)} }
+func (op semiJoinOp) rewrite(f rewriter) operator          { return semiJoinOp{op.keys.rewrite(f), op.anti} }
 
 func (op semiJoinOp) command(n *Node, c *Command) {
 	c.Name = "pigjoin"
-	c.flag("semi", true)
+	c.flag("semi", !op.anti)
+	c.flag("anti", op.anti)
 	op.keys.addOptions(n, c)
 }
 
@@ -69,7 +73,7 @@ func (o *optimiser) reduceGroup(join *Node, joinKeys inputKeys, large int) bool 
 	in := group.Inputs[0]
 	group.Inputs[0] = &Node{
 		Statement: join.Statement, Alias: in.Alias, Schema: in.Schema, Inputs: []*Node{in, small},
-		op: semiJoinOp{keys}, inputAliases: []string{"rows", "keys"},
+		op: semiJoinOp{keys: keys}, inputAliases: []string{"rows", "keys"},
 	}
 	o.note(ruleReduce, "%s groups only the rows whose keys %s has", group.Alias, join.inputAliases[1-large])
 	return true

@@ -13,6 +13,7 @@ import (
 const (
 	ruleRepeat = "RepeatCheapInput"
 	ruleFilter = "PushUpFilter"
+	ruleExists = "JoinByExistence"
 	ruleInner  = "ImplyInner"
 	ruleScan   = "ShareScan"
 	ruleReduce = "ReduceGroup"
@@ -29,6 +30,7 @@ var rewriteRules = []struct {
 	apply func(*optimiser)
 }{
 	{ruleFilter, (*optimiser).pushFilters},
+	{ruleExists, (*optimiser).joinByExistence},
 	{ruleInner, (*optimiser).implyInner},
 	{ruleScan, (*optimiser).shareScans},
 	{ruleReduce, (*optimiser).reduceGroups},
