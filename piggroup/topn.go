@@ -1,6 +1,7 @@
 package piggroup
 
 import (
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -66,6 +67,7 @@ func (t *topN) add(ctx *column.Context, rows groupedRows, surveyed []*column.Col
 	for row, group := range rows.groups {
 		thresholds[row] = t.heaps[group].threshold
 	}
+	t.tightenInRuns(rows.groups, prefixes, thresholds)
 	candidates, n := ctx.Rows(rows.N), 0
 	for row, threshold := range thresholds {
 		_, rejected := bits.Sub64(^prefixes[row], threshold, 0)
@@ -98,6 +100,38 @@ func (t *topN) add(ctx *column.Context, rows groupedRows, surveyed []*column.Col
 		if h := &t.heaps[rows.groups[row]]; t.admits(h, prefixes[row], key, rows.positions[row]) {
 			t.push(h, entry{prefix: prefixes[row], position: rows.positions[row]}, key, payload)
 		}
+	}
+}
+
+// mostRunLimit is the largest limit for which tightenInRuns pays.
+const mostRunLimit = 16
+
+// tightenInRuns lets the rows of a group that stand together reject each other, as the heap would once it had them.
+// In input that is ordered by the key every heap is still empty, and every row would be encoded.
+func (t *topN) tightenInRuns(groups []uint32, prefixes, thresholds []uint64) {
+	limit := int(t.Limit)
+	if t.Limit > mostRunLimit {
+		return
+	}
+	var room [mostRunLimit]uint64
+	for start := 0; start+limit < len(groups); start++ {
+		if groups[start] != groups[start+limit] {
+			continue
+		}
+		lowest, end := room[:limit], start
+		for i := range lowest {
+			lowest[i] = math.MaxUint64
+		}
+		for ; end < len(groups) && groups[end] == groups[start]; end++ {
+			prefix := prefixes[end]
+			for i, held := range lowest {
+				lowest[i], prefix = min(held, prefix), max(held, prefix)
+			}
+		}
+		for row := start; row < end; row++ {
+			thresholds[row] = max(thresholds[row], ^lowest[limit-1])
+		}
+		start = end - 1
 	}
 }
 
