@@ -2,6 +2,7 @@ package pigjoin
 
 import (
 	"pigpipe/lib/engine/column"
+	"pigpipe/lib/engine/hash"
 	"pigpipe/lib/engine/spill"
 	"pigpipe/lib/io/stream"
 )
@@ -73,6 +74,27 @@ func (e *emitter) add() {
 	if e.n == batchRows || e.bytes > batchBytes {
 		_ = e.flush() // the error stays in e.err
 	}
+}
+
+// addSoleMatches is add for the probe rows from the given one on, for as long as each has just one match in the only
+// build side and the batch has room to spare. It returns where it stopped.
+func (e *emitter) addSoleMatches(side int, found []hash.Entry, packed []string, row int) int {
+	start, bytes := row, e.bytes
+	found = found[:min(len(found), start+batchRows-1-e.n)]
+	matches, picked := e.parts[side][e.n:], e.picked[e.n:]
+	for ; row < len(found) && found[row] != hash.NoEntry && !found[row].IsList() && bytes <= batchBytes; row++ {
+		match := found[row].Row()
+		matches[row-start], picked[row-start] = match, int32(row)
+		bytes += len(match)
+		if packed != nil {
+			bytes += len(packed[row])
+		}
+	}
+	if packed != nil {
+		copy(e.parts[e.probe][e.n:], packed[start:row])
+	}
+	e.n, e.bytes = e.n+row-start, bytes
+	return row
 }
 
 // addUnmatched emits the given side's current row, if such rows are kept, with the other sides absent.

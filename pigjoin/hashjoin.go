@@ -117,7 +117,14 @@ func (h hashJoin) dropUnmatched(ctx *column.Context, b *column.Batch, found matc
 func (h hashJoin) emitMatches(e *emitter, packed []string, found matches) {
 	build := h.buildSides()
 	first := found[build[0]]
+	onlyPairs := h.pairs && len(build) == 1 && !h.sides[build[0]].keepUnmatched
 	for row := 0; row < len(first) && e.err == nil; row++ {
+		if onlyPairs {
+			row = e.addSoleMatches(build[0], first, packed, row)
+			if row == len(first) {
+				return
+			}
+		}
 		e.pickProbeRow(packed, row)
 		switch {
 		case first[row] == hash.NoEntry:
