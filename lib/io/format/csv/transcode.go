@@ -25,8 +25,12 @@ func (t *Transcoder) Append(dst []byte, text string, d Dialect, width int) ([]by
 	if !strings.HasSuffix(text, "\n") || d.needsScanner(text) {
 		return dst, false
 	}
-	t.classify(text, d)
-	if !t.plan(text, d, width) {
+	plan := t.plan
+	if isBare := t.classify(text, d); isBare {
+		plan = t.planBare
+	}
+	t.edits = slices.Grow(t.edits[:0], len(t.quotesAndNewlines.First))[:len(t.quotesAndNewlines.First)]
+	if !plan(text, d, width) {
 		return dst, false
 	}
 	for todo := t.edits; len(todo) > 0; {
@@ -44,7 +48,8 @@ func (t *Transcoder) Append(dst []byte, text string, d Dialect, width int) ([]by
 	return dst, true
 }
 
-func (t *Transcoder) classify(text string, d Dialect) {
+// classify makes the masks. It reports whether the text is bare: with no quote, return or byte to escape.
+func (t *Transcoder) classify(text string, d Dialect) (isBare bool) {
 	data, tab := bytesOf(text), byte('\t')
 	if d.Delimiter == '\t' && !d.Quoted {
 		tab = '\\'
@@ -55,6 +60,9 @@ func (t *Transcoder) classify(text string, d Dialect) {
 	if !d.Quoted {
 		clear(t.quotesAndNewlines.First)
 	}
+	if !odd && !slices.ContainsFunc(t.quotesAndNewlines.First, func(quotes uint64) bool { return quotes != 0 }) {
+		return true
+	}
 	m := &t.returnsAndEscapes
 	if odd {
 		m.Classify(data, &scan.Classes{First: twice('\r'), Second: escapes})
@@ -62,12 +70,52 @@ func (t *Transcoder) classify(text string, d Dialect) {
 		m.First = append(m.First[:0], make([]uint64, len(t.quotesAndNewlines.First))...)
 		m.Second = append(m.Second[:0], m.First...)
 	}
+	return false
+}
+
+// planBare is plan for bare text, in which every delimiter and every newline counts.
+func (t *Transcoder) planBare(text string, d Dialect, width int) bool {
+	newlines := t.quotesAndNewlines.Second
+	delimiters, blanks := t.delimitersAndBlanks.First[:len(newlines)], t.delimitersAndBlanks.Second[:len(newlines)]
+	var misplaced uint64
+	afterEnd, fields := uint64(1), 1
+	for i, ends := range newlines {
+		t.edits[i] = edits{tabs: delimiters[i]}
+		doubtful := (afterEnd | ends<<1) & (delimiters[i] | ends | blanks[i])
+		if doubtful != 0 && hasBlankLine(text[i*chunkBytes:], doubtful, d) {
+			return false
+		}
+		var wrong uint64
+		fields, wrong = countFields(fields, delimiters[i], ends, width)
+		afterEnd, misplaced = ends>>63, misplaced|wrong
+	}
+	return misplaced == 0 || width == 0
+}
+
+// hasBlankLine reports whether a blank line starts at any of the given bytes of text's first chunk.
+func hasBlankLine(text string, starts uint64, d Dialect) bool {
+	for ; starts != 0; starts &= starts - 1 {
+		line, _, _ := strings.Cut(text[bits.TrailingZeros64(starts):], "\n")
+		if d.blank(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// countFields carries the count of a record's fields through a chunk. wrong is not 0 if a record ends there with another width.
+func countFields(fields int, separators, ends uint64, width int) (_ int, wrong uint64) {
+	for ; ends != 0; ends &= ends - 1 {
+		before := ends ^ (ends - 1)
+		wrong |= uint64(fields + bits.OnesCount64(separators&before) - width)
+		separators, fields = separators&^before, 1
+	}
+	return fields + bits.OnesCount64(separators), wrong
 }
 
 // plan works out the edits from the masks, and reports whether the records are regular.
 func (t *Transcoder) plan(text string, d Dialect, width int) bool {
 	n := len(t.quotesAndNewlines.First)
-	t.edits = slices.Grow(t.edits[:0], n)[:n]
 	quotes, newlines := t.quotesAndNewlines.First, t.quotesAndNewlines.Second[:n]
 	delimiters, blanks := t.delimitersAndBlanks.First[:n], t.delimitersAndBlanks.Second[:n]
 	returns, escapes := t.returnsAndEscapes.First[:n], t.returnsAndEscapes.Second[:n]
@@ -90,20 +138,14 @@ func (t *Transcoder) plan(text string, d Dialect, width int) bool {
 			drops:   closing | opening&^afterClosing | endingReturns,
 			escapes: (escapes[i] | newlines[i] | returns[i]) &^ (separators | ends | endingReturns),
 		}
-		for maybe := starts & (delimiters[i] | newlines[i] | blanks[i] | returns[i]); maybe != 0; maybe &= maybe - 1 {
-			line, _, _ := strings.Cut(text[i*chunkBytes+bits.TrailingZeros64(maybe):], "\n")
-			if d.blank(line) {
-				return false
-			}
+		doubtful := starts & (delimiters[i] | newlines[i] | blanks[i] | returns[i])
+		if doubtful != 0 && hasBlankLine(text[i*chunkBytes:], doubtful, d) {
+			return false
 		}
 		if width > 0 {
-			uncounted := separators
-			for rest := ends; rest != 0; rest &= rest - 1 {
-				before := rest ^ (rest - 1)
-				misplaced |= uint64(fields + bits.OnesCount64(uncounted&before) - width)
-				uncounted, fields = uncounted&^before, 1
-			}
-			fields += bits.OnesCount64(uncounted)
+			var wrong uint64
+			fields, wrong = countFields(fields, separators, ends, width)
+			misplaced |= wrong
 		}
 	}
 	return misplaced|inside>>63 == 0
