@@ -132,6 +132,14 @@ func (d Decimal) DigitsAt(scale int) (digits int64, ok bool) {
 	return int64(scaled.low), scaled.isInt64()
 }
 
+// NearbyDigitsAt is DigitsAt with no branch, for a scale up to three more than d's and digits far from overflow.
+// It fails for a negative scale, such as NoPoint.
+func (d Decimal) NearbyDigitsAt(scale int) (digits int64, ok bool) {
+	const most = 1 << 52
+	gap := scale - d.Scale
+	return d.Digits * int64(powersOfTen[gap&3]), uint64(gap)>>2|uint64(d.Digits+most)>>53|uint64(d.Scale)>>63 == 0
+}
+
 // Shortest returns d without the zeros at the end of its fraction, and whether it had at most 18 digits.
 func (d Decimal) Shortest() (Decimal, bool) { return d.trimmed(), magnitude(d.Digits) < decimalLimit }
 
@@ -175,18 +183,6 @@ func aligned(d, e Decimal) (x, y int128, scale int) {
 func (d Decimal) Plus(e Decimal) (Decimal, bool) {
 	x, y, scale := aligned(d, e)
 	return x.plus(y).decimal(scale)
-}
-
-// IsSmall reports whether d has so few digits and places that its sum and its product with another such one fit.
-func (d Decimal) IsSmall() bool {
-	const most = 9e8
-	return uint64(d.Digits+most) <= 2*most && d.Scale <= maxScale/2
-}
-
-// SmallPlus is Plus for decimals that are IsSmall.
-func (d Decimal) SmallPlus(e Decimal) Decimal {
-	scale := max(d.Scale, e.Scale)
-	return Decimal{d.Digits*int64(powersOfTen[scale-d.Scale]) + e.Digits*int64(powersOfTen[scale-e.Scale]), scale}
 }
 
 // Minus returns d - e, if that fits.

@@ -1,6 +1,9 @@
 package number
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // Scales that stand for something else than a count of digits after the point.
 const (
@@ -56,4 +59,45 @@ func (d Decimals) Places(places []uint64) {
 	for row, f := range floats {
 		places[row] = FloatPlace(f)
 	}
+}
+
+// SetSmall sets each row to x op y, where op is +, - or *. It reports false, and leaves rubbish, unless all the
+// operands are so small that no result can pass 18 digits. Two whole numbers give one, and Unread gives Unread.
+func (d Decimals) SetSmall(op byte, xs, ys Decimals) bool {
+	n := len(d.Digits)
+	xs, ys, d.Scales = Decimals{xs.Digits[:n], xs.Scales[:n]}, Decimals{ys.Digits[:n], ys.Scales[:n]}, d.Scales[:n]
+	// The ORs of the magnitudes have the bit lengths of the largest.
+	var xBits, yBits uint64
+	var finest int8
+	if op == '*' {
+		for i, x := range xs.Digits {
+			y := ys.Digits[i]
+			d.Digits[i], xBits, yBits = x*y, xBits|uint64(x^x>>63), yBits|uint64(y^y>>63)
+			scale := max(xs.Scales[i], 0) + max(ys.Scales[i], 0)
+			d.Scales[i], finest = resultScale(scale, xs.Scales[i], ys.Scales[i]), max(finest, scale)
+		}
+		return bits.Len64(xBits)+bits.Len64(yBits) <= smallBits && finest <= maxScale
+	}
+	sign, widestGap := int64(1-2*Bit(op == '-')), int8(0)
+	for i, x := range xs.Digits {
+		y, xScale, yScale := ys.Digits[i], max(xs.Scales[i], 0), max(ys.Scales[i], 0)
+		scale := max(xScale, yScale)
+		d.Digits[i] = x*int64(powersOfTen[(scale-xScale)&15]) + sign*y*int64(powersOfTen[(scale-yScale)&15])
+		xBits, widestGap = xBits|uint64(x^x>>63)|uint64(y^y>>63), max(widestGap, scale-min(xScale, yScale))
+		d.Scales[i] = resultScale(scale, xs.Scales[i], ys.Scales[i])
+	}
+	return widestGap <= 15 && bits.Len64(xBits)+bits.Len64(powersOfTen[widestGap]) < smallBits
+}
+
+// smallBits is the most bits of a number that surely has at most 18 digits.
+const smallBits = 59
+
+func resultScale(scale, x, y int8) int8 {
+	if x&y < 0 {
+		scale = NoPoint
+	}
+	if min(x, y) == Unread {
+		scale = Unread
+	}
+	return scale
 }

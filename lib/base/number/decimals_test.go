@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestDecimalsAgreeWithStrconv(t *testing.T) {
@@ -56,4 +58,27 @@ func TestDecimalsAgreeWithStrconv(t *testing.T) {
 			t.Errorf("the count of unread texts is off by %d", unread)
 		}
 	}
+}
+
+func TestSetSmallAgreesWithDecimal(t *testing.T) {
+	operand := func(t *rapid.T) Decimals {
+		most := int64(powersOfTen[rapid.IntRange(0, 18).Draw(t, "digits")])
+		return Decimals{[]int64{rapid.Int64Range(-most, most).Draw(t, "n")}, []int8{rapid.Int8Range(Unread, maxScale).Draw(t, "scale")}}
+	}
+	exact := map[byte]func(Decimal, Decimal) (Decimal, bool){'+': Decimal.Plus, '-': Decimal.Minus, '*': Decimal.Times}
+	rapid.Check(t, func(t *rapid.T) {
+		xs, ys, zs := operand(t), operand(t), Decimals{make([]int64, 1), make([]int8, 1)}
+		first := func(d Decimals) Decimal { return Decimal{d.Digits[0], int(max(d.Scales[0], 0))} }
+		for op, apply := range exact {
+			if !zs.SetSmall(op, xs, ys) {
+				continue
+			}
+			isUnread := xs.Scales[0] == Unread || ys.Scales[0] == Unread
+			isWhole := xs.Scales[0] == NoPoint && ys.Scales[0] == NoPoint
+			want, fits := apply(first(xs), first(ys))
+			if isUnread != (zs.Scales[0] == Unread) || isWhole != (zs.Scales[0] == NoPoint) || !isUnread && (!fits || want.trimmed() != first(zs).trimmed()) {
+				t.Fatalf("%v %c %v gave %v, not %v", xs, op, ys, zs, want)
+			}
+		}
+	})
 }

@@ -69,11 +69,17 @@ func readWholes(texts []string, ints []int64, most int64, odd func(i int, class 
 	for i := 0; i < len(texts); {
 		n, padded := number.ParseShortWholes(texts[i:], ints[i:])
 		i, plain = i+n, plain && !padded
-		others := 1
-		if n == 0 {
-			others = 32 // long numbers seldom come alone
+		var scales [64]int8
+		scales[0] = number.Unread
+		start, end := i, min(i+1, len(texts))
+		if n == 0 { // long numbers, such as times and ids, seldom come alone
+			end = min(i+len(scales), len(texts))
+			number.Decimals{Digits: ints[i:], Scales: scales[:]}.Parse(texts[i:end])
 		}
-		for end := min(i+others, len(texts)); i < end; i++ {
+		for ; i < end; i++ {
+			if scales[i-start] == number.NoPoint && texts[i][0] > '0' && ints[i] <= most {
+				continue
+			}
 			var class number.Class
 			ints[i], _, class = number.ParseAuto(texts[i])
 			if class == number.Whole && ints[i] <= most && ints[i] >= ^most && !number.IsGrouped(texts[i]) {
@@ -183,21 +189,21 @@ func parseNumbers(ctx *Context, c *Column) *Column {
 }
 
 func boxedNumbers(ctx *Context, c *Column) *Column {
-	out := ctx.New(schema.Any, c.N)
 	if c.Strs != nil {
 		decimals := c.parseDecimals(ctx)
+		out := FromDecimals(ctx, decimals.Decimals)
+		if !decimals.hasOther {
+			return out
+		}
+		out.exact = nil
 		for i, scale := range decimals.Scales {
-			switch scale {
-			case number.Unread:
+			if scale == number.Unread {
 				out.Vals[i] = textNumber(ctx, c, i, value.Text(c.Kind, c.Strs[i]))
-			case number.NoPoint:
-				out.Vals[i] = value.Long(decimals.Digits[i])
-			default:
-				out.Vals[i] = value.Exact(number.Decimal{Digits: decimals.Digits[i], Scale: int(scale)})
 			}
 		}
 		return out
 	}
+	out := ctx.New(schema.Any, c.N)
 	for i := range out.Vals {
 		switch v := c.Value(i); {
 		case v.Kind == schema.Long || v.Kind == schema.Real || v.IsNull():

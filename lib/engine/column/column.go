@@ -3,6 +3,7 @@
 package column
 
 import (
+	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
 )
@@ -21,8 +22,9 @@ type Column struct {
 	Vals   []value.Value // Any
 
 	origin   origin
-	numbers  *Column         // the result of Numbers, which several aggregates may ask for
-	decimals *parsedDecimals // likewise of Decimals
+	numbers  *Column          // the result of Numbers, which several aggregates may ask for
+	decimals *parsedDecimals  // likewise of Decimals
+	exact    *number.Decimals // what FromDecimals boxed
 	// sourceText is the text that SourceText returns. A gathered column looks it up only when asked.
 	sourceText   []string
 	gatheredFrom *Column
@@ -59,7 +61,7 @@ func (ctx *Context) New(kind schema.Kind, n int) *Column {
 func (ctx *Context) Header(parts Column) *Column {
 	c := &ctx.columns.Take(1)[0]
 	*c = parts
-	c.numbers, c.decimals, c.sourceText, c.gatheredFrom, c.fields = nil, nil, nil, nil, nil
+	c.numbers, c.decimals, c.exact, c.sourceText, c.gatheredFrom, c.fields = nil, nil, nil, nil, nil, nil
 	return c
 }
 

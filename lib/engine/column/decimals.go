@@ -1,9 +1,13 @@
 package column
 
 import (
+	"slices"
+	"strings"
 	"unsafe"
 
 	"pigpipe/lib/base/number"
+	"pigpipe/lib/engine/value"
+	"pigpipe/lib/lang/schema"
 )
 
 type parsedDecimals struct {
@@ -44,4 +48,56 @@ func (c *Column) parseDecimals(ctx *Context) *parsedDecimals {
 	c.decimals = parsed
 	ctx.cached = append(ctx.cached, cacheEntry{column: c, isDecimals: true})
 	return parsed
+}
+
+// MayHaveFractions reports whether a column has boxed values, or text with a point in its first rows.
+// Whole numbers are quicker to read as such than by ExactNumbers.
+func (c *Column) MayHaveFractions() bool {
+	return c.Kind == schema.Any || slices.ContainsFunc(c.Strs[:min(len(c.Strs), 16)], func(text string) bool { return strings.Contains(text, ".") })
+}
+
+// ExactNumbers returns the digits of an auto column, in which a null is number.Unread and a whole number has number.NoPoint.
+// It fails unless every row is null, whole or an exact decimal.
+func ExactNumbers(ctx *Context, c *Column) (decimals number.Decimals, ok bool) {
+	switch {
+	case c.exact != nil:
+		return *c.exact, true
+	case c.Kind.IsText():
+		decimals, _, ok = Decimals(ctx, c)
+		return decimals, ok
+	}
+	decimals = ctx.NewDecimals(c.N)
+	vals := c.Boxed(ctx)
+	for i := range vals {
+		v := &vals[i]
+		d, isDecimal := v.KnownDecimal()
+		switch {
+		case v.Kind == schema.Long:
+			d.Scale = number.NoPoint
+		case v.Kind == schema.Null:
+			d = number.Decimal{Scale: number.Unread}
+		case !isDecimal:
+			return decimals, false
+		}
+		decimals.Digits[i], decimals.Scales[i] = d.Digits, int8(d.Scale)
+	}
+	return decimals, true
+}
+
+// FromDecimals is the inverse of ExactNumbers, which then costs nothing.
+func FromDecimals(ctx *Context, decimals number.Decimals) *Column {
+	c := ctx.New(schema.Any, len(decimals.Scales))
+	c.exact = &decimals
+	digits, vals := decimals.Digits[:c.N], c.Vals[:c.N]
+	for i, scale := range decimals.Scales[:c.N] {
+		switch scale {
+		case number.Unread:
+			vals[i] = value.Value{}
+		case number.NoPoint:
+			vals[i] = value.Long(digits[i])
+		default:
+			vals[i] = value.Exact(number.Decimal{Digits: digits[i], Scale: int(scale)})
+		}
+	}
+	return c
 }

@@ -3,8 +3,6 @@ package aggregate
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
-	"strings"
 
 	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
@@ -43,8 +41,8 @@ func (t *total) decimal(group uint32) *number.DecimalSum {
 }
 
 func (t *total) Add(ctx *column.Context, rows Rows) {
-	if startsWithFraction(rows.Arg) {
-		if decimals, _, ok := column.Decimals(ctx, rows.Arg); ok {
+	if rows.Arg.MayHaveFractions() {
+		if decimals, ok := column.ExactNumbers(ctx, rows.Arg); ok {
 			t.addDecimals(rows.Groups, decimals)
 			return
 		}
@@ -75,9 +73,11 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 		}
 		return
 	}
-	if decimals, ok := unboxDecimals(ctx, arg.Vals); ok {
-		t.addDecimals(rows.Groups, decimals)
-		return
+	if arg.Kind == schema.Any {
+		if decimals, ok := column.ExactNumbers(ctx, arg); ok {
+			t.addDecimals(rows.Groups, decimals)
+			return
+		}
 	}
 	t.scaled.prefetch(rows.Groups)
 	for i, group := range rows.Groups {
@@ -98,39 +98,17 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 	}
 }
 
-// startsWithFraction reports whether one of a text column's first rows has a point. Whole numbers are quicker to read as such.
-func startsWithFraction(c *column.Column) bool {
-	return slices.ContainsFunc(c.Strs[:min(len(c.Strs), 16)], func(text string) bool { return strings.Contains(text, ".") })
-}
-
-// unboxDecimals fails unless there are values, and each is null, whole or exact.
-func unboxDecimals(ctx *column.Context, vals []value.Value) (decimals number.Decimals, ok bool) {
-	decimals = ctx.NewDecimals(len(vals))
-	for i := range vals {
-		v := &vals[i]
-		d, isDecimal := v.KnownDecimal()
-		switch {
-		case v.Kind == schema.Long:
-			d.Scale = number.NoPoint
-		case v.Kind == schema.Null:
-			d.Scale = number.Unread
-		case !isDecimal:
-			return decimals, false
-		}
-		decimals.Digits[i], decimals.Scales[i] = d.Digits, int8(d.Scale)
-	}
-	return decimals, len(vals) > 0
-}
-
 func (t *total) addDecimals(groups []uint32, decimals number.Decimals) {
 	t.scaled.Grow(len(t.of))
 	t.scaled.prefetch(groups)
 	totals, digits, scales := t.scaled.of, decimals.Digits[:len(groups)], decimals.Scales[:len(groups)]
 	for i, group := range groups {
 		state, n, scale := &totals[group], digits[i], int(scales[i])
-		sum := state.sum + n
+		// 12.5 among numbers such as 12.25 takes the same branch as they do.
+		aligned, fits := number.Decimal{Digits: n, Scale: scale}.NearbyDigitsAt(t.scale)
+		sum := state.sum + aligned
 		switch {
-		case scale == t.scale && (sum^n)&(sum^state.sum) >= 0:
+		case fits && (sum^aligned)&(sum^state.sum) >= 0:
 			state.sum = sum
 			state.count++
 		case scale == number.NoPoint:

@@ -28,6 +28,9 @@ func (o *operation) apply(ctx *column.Context, a, b *column.Column) *column.Colu
 	case schema.Float, schema.Double:
 		return o.fractions(ctx, a, b)
 	case schema.Auto:
+		if exact := o.decimals(ctx, a, b); exact != nil {
+			return exact
+		}
 		return o.autos(ctx, column.Numbers(ctx, a), column.Numbers(ctx, b))
 	}
 	out := ctx.New(o.kind, a.N)
@@ -220,8 +223,8 @@ func (o *operation) autos(ctx *column.Context, a, b *column.Column) *column.Colu
 	out.MadeFrom(a)
 	sign, divides := o.op[0], o.divides()
 	xs, ys := a.Boxed(ctx), b.Boxed(ctx)
-	for i := smallDecimals(sign, xs, ys, out.Vals, 0); i < len(xs); i = smallDecimals(sign, xs, ys, out.Vals, i+1) {
-		x, y := xs[i], ys[i]
+	for i, x := range xs {
+		y := ys[i]
 		switch {
 		case x.IsNull() || y.IsNull() || divides && floatOf(y) == 0:
 			out.Vals[i] = value.Value{}
@@ -238,27 +241,23 @@ func (o *operation) autos(ctx *column.Context, a, b *column.Column) *column.Colu
 	return out
 }
 
-// smallDecimals is realResult from row i on, for as long as the operands are too small to overflow. It returns where it stopped.
-func smallDecimals(op byte, xs, ys, zs []value.Value, i int) int {
-	if op == '/' || op == '%' {
-		return i
+// decimals is autos for columns with fractions, straight from their digits. It returns nil unless no row can overflow.
+func (o *operation) decimals(ctx *column.Context, a, b *column.Column) *column.Column {
+	if o.divides() || !a.MayHaveFractions() && !b.MayHaveFractions() {
+		return nil
 	}
-	for ys, zs = ys[:len(xs)], zs[:len(xs)]; i < len(xs); i++ {
-		x, isDecimal := xs[i].KnownDecimal()
-		y, isDecimalToo := ys[i].KnownDecimal()
-		if !isDecimal || !isDecimalToo || !x.IsSmall() || !y.IsSmall() || xs[i].Kind == schema.Long && ys[i].Kind == schema.Long {
-			break
-		}
-		switch op {
-		case '+':
-			zs[i] = value.Exact(x.SmallPlus(y))
-		case '-':
-			zs[i] = value.Exact(x.SmallPlus(number.Decimal{Digits: -y.Digits, Scale: y.Scale}))
-		default:
-			zs[i] = value.Exact(number.Decimal{Digits: x.Digits * y.Digits, Scale: x.Scale + y.Scale})
-		}
+	xs, ok := column.ExactNumbers(ctx, a)
+	if !ok {
+		return nil
 	}
-	return i
+	ys, ok := column.ExactNumbers(ctx, b)
+	zs := ctx.NewDecimals(a.N)
+	if !ok || !zs.SetSmall(o.op[0], xs, ys) {
+		return nil
+	}
+	out := column.FromDecimals(ctx, zs)
+	out.MadeFrom(a)
+	return out
 }
 
 // realResult returns x op y for two auto numbers: exactly if the operands and the result fit decimals, and else as doubles give it.
