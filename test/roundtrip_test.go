@@ -25,7 +25,7 @@ var writtenFiles = []string{"out.csv", "out.csv --separator ';'", "out.tsv", "ou
 func TestWrittenFilesReadBack(t *testing.T) {
 	t.Parallel()
 	for name := range strings.SplitSeq(format.WritableNames(), ", ") {
-		if f := format.Named(name); f.Reader != nil && f.Magic == "" && !slices.Contains(writtenFiles, "out."+name) {
+		if f := format.Named(name); f.Reader != nil && f.Magic == nil && !slices.Contains(writtenFiles, "out."+name) {
 			t.Errorf("no rows are written as %s", name)
 		}
 	}

@@ -177,7 +177,7 @@ func gzipped(text string) string {
 func TestSameBytesGiveSameRows(t *testing.T) {
 	t.Parallel()
 	for name := range strings.SplitSeq(format.ReadableNames(), ", ") {
-		if !slices.ContainsFunc(fileKinds, func(k fileKind) bool { return k.from == name }) && format.Named(name).Magic == "" {
+		if !slices.ContainsFunc(fileKinds, func(k fileKind) bool { return k.from == name }) && !format.Named(name).IsBinary() {
 			t.Errorf("no files are made of the text format %s", name)
 		}
 	}

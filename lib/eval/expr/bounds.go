@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"pigpipe/lib/base/datetime"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
@@ -159,7 +160,7 @@ func (b boundsCompiler) comparison(x *syntax.Binary, want bool) boundsTest {
 		return always
 	}
 	kind := b.schema[field].Kind
-	if !kind.IsNumber() && kind != schema.DateTime && (kind != schema.Chararray || !limit.Field.Kind.IsText()) {
+	if !kind.IsNumber() && kind != schema.DateTime && !b.keepsTextOrder(kind, limit.term) {
 		return always
 	}
 	if !want {
@@ -181,8 +182,11 @@ func (b boundsCompiler) comparison(x *syntax.Binary, want bool) boundsTest {
 	}
 	return func(bounds FieldBounds) bool {
 		known := bounds(field)
-		if known.Min.IsNull() || known.Max.IsNull() {
+		if known.Min.IsNull() || known.Max.IsNull() || known.IsConstant {
 			return true
+		}
+		if kind == schema.Auto && !datetime.IsISODate(known.Min.Str()) && datetime.DefaultZone() != datetime.UTC {
+			return true // a change of the clocks may put later text at an earlier time
 		}
 		if op == syntax.Equal {
 			return at(onMin, true, known.Min) && at(onMax, true, known.Max)
@@ -192,6 +196,14 @@ func (b boundsCompiler) comparison(x *syntax.Binary, want bool) boundsTest {
 		}
 		return at(onMin, true, known.Min) || at(onMax, true, known.Max)
 	}
+}
+
+// keepsTextOrder knows that an auto field has bounds only if it holds ISO dates.
+func (b boundsCompiler) keepsTextOrder(kind schema.Kind, limit *term) bool {
+	if kind == schema.Auto {
+		return limit.Kind == schema.DateTime || b.env.newChecker().isTimeLiteral(limit)
+	}
+	return kind == schema.Chararray && limit.Kind.IsText()
 }
 
 // Reads returns which fields of their input the steps may read, or nil if they pass whole rows on.

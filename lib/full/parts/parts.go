@@ -4,6 +4,7 @@ package parts
 import (
 	"pigpipe/lib/base/xpath"
 	"pigpipe/lib/io/codec/extra"
+	"pigpipe/lib/io/format/parquet"
 	"pigpipe/lib/io/hdfs"
 	"pigpipe/lib/udf"
 	"pigpipe/lib/udf/jvm"
@@ -12,6 +13,7 @@ import (
 func init() {
 	extra.Register()
 	hdfs.Register()
+	parquet.Register()
 	udf.Register()
 	udf.JavaCode.Register(func(properties map[string]string) udf.Runtime { return jvm.Runtime{Properties: properties} })
 	udf.RegisterScriptEngines(func(engine string, properties map[string]string) udf.Runtime {

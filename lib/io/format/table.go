@@ -50,13 +50,13 @@ var formats = []Format{
 	{Name: "logfmt", Extensions: []string{".logfmt"}, Reader: load.Logfmt},
 	{Name: "regex", Reader: load.Regex},
 	{Name: "lines", Reader: load.Lines},
+	{Name: "parquet", Extensions: []string{".parquet", ".parq"}, Magic: []string{"PAR1\x15"}, Binary: ParquetReader, Writer: writeParquet},
 	{Name: "markdown", Aliases: []string{"md"}, Extensions: []string{".md", ".markdown"}, Writer: store.Markdown},
 	{Name: "dump", Writer: store.Dump},
 	{Name: "table", Writer: store.Table},
 	{Name: "bars", Writer: store.Bars},
 	{Name: "typed", Writer: store.Typed, TakesAnyKeys: true},
 
-	{Name: "parquet", Extensions: []string{".parquet"}, Magic: []string{"PAR1\x15"}},
 	{Name: "avro", Extensions: []string{".avro"}, Magic: []string{"Obj\x01"}},
 	{Name: "arrow", Extensions: []string{".arrow", ".feather"}, Magic: []string{"ARROW1\x00"}},
 	{Name: "orc", Extensions: []string{".orc"}},
@@ -82,6 +82,8 @@ var formats = []Format{
 	{Class: &xmlLoader},
 	{Class: &commonLogLoader},
 	{Class: &combinedLogLoader},
+	{Class: &parquetLoader},
+	{Class: &parquetStorer},
 	{Class: &pigload},
 	{Class: &pigstore},
 }

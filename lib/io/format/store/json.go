@@ -53,6 +53,9 @@ func (a *jsonArray) Close() error {
 	return err
 }
 
+// ListElement names the only field of a bag that stands for a list of plain values.
+const ListElement = "element"
+
 // jsonShape writes the values of one type as JSON.
 type jsonShape struct {
 	// pig picks JsonStorage's rules, under which a map's values are all strings.
@@ -64,6 +67,8 @@ type jsonShape struct {
 	sparse *sparseShape
 	// badKey is a name that is not UTF-8, if there is one.
 	badKey string
+	// isList marks a bag whose tuples only wrap the items of a list.
+	isList bool
 }
 
 func jsonRows(s schema.Schema, pig bool) RowEncoder {
@@ -82,6 +87,7 @@ func (unknown *jsonShape) of(t schema.Type) *jsonShape {
 		shape.elem = unknown.of(*t.Elem)
 	}
 	fields := t.Fields
+	shape.isList = !shape.pig && t.Kind == schema.Bag && len(fields) == 1 && fields[0].Name == ListElement
 	if shape.pig {
 		fields = pigNames(fields)
 	}
@@ -212,6 +218,10 @@ func (s *jsonShape) appendBag(ctx *column.Context, dst []byte, tuples []value.Va
 	for i, tuple := range tuples {
 		if i > 0 {
 			dst = append(dst, ',')
+		}
+		if s.isList {
+			dst = s.fields[0].appendValue(ctx, dst, tuple.Field(0))
+			continue
 		}
 		dst = s.appendValue(ctx, dst, tuple)
 	}
