@@ -43,6 +43,9 @@ type Storage struct {
 	newLoader func(declared, own schema.Schema) (*load.PigLoader, error)
 	// opener is set in its place for a typed, binary format.
 	opener dataset.Opener
+	// avro is set for an AvroStorage, which compresses its blocks by avroCodec.
+	avro      AvroClass
+	avroCodec string
 	// newFormat returns the storer for a part file of a folder. Both are empty for standard output.
 	newFormat func(folder, part string) (store.Format, error)
 	// check, if set, refuses a relation that can't be stored.
@@ -96,7 +99,7 @@ func construct(verb string, able func(*Class) bool, name string, args []string) 
 		if c == nil && (name == "" || strings.HasSuffix("."+f.Class.javaPackage+f.Class.name, "."+name)) {
 			c = f.Class
 		}
-		if able(f.Class) {
+		if able(f.Class) && !slices.Contains(choices, f.Class.name) {
 			choices = append(choices, f.Class.name)
 		}
 	}
@@ -208,12 +211,13 @@ func (s *Storage) PartSuffix(location string) string {
 // Configure applies a script's properties on names, and on compression.
 func (s *Storage) Configure(properties map[string]string) (err error) {
 	s.shortNames = properties[disambiguate] == "false"
+	s.configureAvro(properties)
 	if s.compresses && properties["output.compression.enabled"] == "true" {
 		const key = "output.compression.codec"
 		s.suffix, err = suffixOfClass(key, properties[key])
 		return err
 	}
-	_, enabled := firstSet(properties, "mapreduce.output.fileoutputformat.compress", "mapred.output.compress")
+	_, enabled := firstSet(properties, compressProperty, "mapred.output.compress")
 	if (s.compresses || s.usesTextOutputFormat) && strings.EqualFold(enabled, "true") {
 		key, class := firstSet(properties, "mapreduce.output.fileoutputformat.compress.codec", "mapred.output.compression.codec")
 		s.hadoopSuffix, err = suffixOfClass(key, cmp.Or(class, "DefaultCodec"))
@@ -244,10 +248,14 @@ const disambiguate = "pig.store.schema.disambiguate"
 
 // Properties returns those that a command needs in order to store as s does. DUMP's storer is nil.
 func (s *Storage) Properties() map[string]string {
-	if s == nil || !s.shortNames {
-		return nil
+	properties := map[string]string{}
+	if s != nil && s.shortNames {
+		properties[disambiguate] = "false"
 	}
-	return map[string]string{disambiguate: "false"}
+	if s != nil && s.avro != nil && s.avroCodec != "null" {
+		properties[compressProperty], properties[AvroCodecProperty] = "true", s.avroCodec
+	}
+	return properties
 }
 
 // Stored returns a relation's schema with the names that are written.

@@ -40,7 +40,7 @@ func (s *Session) binaryFields(l *Load) (schema.Schema, error) {
 		if writer.IsOneFile() {
 			return format.WithoutAliases(writer.Relation.Schema), nil
 		}
-		return writer.storer.Stored(writer.Relation.Schema), nil
+		return l.loader.ReadBack(writer.storer, writer.Relation.Schema)
 	}
 	if writer != nil {
 		return nil, writer.notYetWritten(l, "give the loader a schema")

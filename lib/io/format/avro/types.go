@@ -160,7 +160,7 @@ func logicalOf(n *node) *logical.Type {
 	case n.logical == "uuid" && n.kind == fixedKind && n.size == 16:
 		t = logical.UUID()
 	case n.logical == "duration" && n.kind == fixedKind && n.size == 12:
-		t = logical.Type{Kind: schema.Auto, FromBytes: durationOf}
+		t = logical.Type{Kind: schema.Chararray, FromBytes: durationOf}
 	case n.logical == "date" && n.kind == intKind:
 		t = logical.Date()
 	case n.logical == "time-millis" && n.kind == intKind:
