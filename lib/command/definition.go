@@ -38,6 +38,8 @@ type Definition struct {
 	// Spills says that the command holds rows up to --memory. The others keep to a small fixed size.
 	Spills bool
 	Role   Role
+	// TakesAnyKeys says that a Loader reads rest fields itself, and so needs no first reading to find a file's keys.
+	TakesAnyKeys bool
 	// Produces and Consumes say that the command may stand before and after --then.
 	Produces, Consumes bool
 	// NewSpec returns a Spec that holds the defaults.

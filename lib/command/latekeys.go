@@ -78,7 +78,7 @@ func (in *Input) peekAtLateKeys() error {
 // namesAllKeys reports whether the command is pigload, and writes a header. It can't know whether the next command
 // writes CSV, which must get every key of a file.
 func (c *Call) namesAllKeys() bool {
-	if c.definition.Role != Loader {
+	if c.definition.Role != Loader || c.definition.TakesAnyKeys {
 		return false
 	}
 	f, _ := c.Options.Write.Format(c.Options.outputPath()) // a wrong one has been refused

@@ -19,6 +19,14 @@ const liveAfter = 300 * time.Millisecond
 // report writes a message under the name of the command, and the place of its statement.
 func (c *Call) report(message string) { c.Report(c.prefix + message) }
 
+// Note tells the user something about a result that is no fault. An empty message is left out.
+func (c *Call) Note(message string) {
+	if message != "" {
+		c.progress.stop()
+		c.report(message)
+	}
+}
+
 // faultWatch keeps what is needed to warn while the workers are still at work.
 type faultWatch struct {
 	catchSignals sync.Once

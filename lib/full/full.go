@@ -16,13 +16,14 @@ import (
 	"pigpipe/lib/io/codec"
 	"pigpipe/pigfilter"
 	"pigpipe/piggroup"
+	"pigpipe/piggroup/describe"
 	"pigpipe/pigjoin"
 	"pigpipe/pigsort"
 )
 
 // Operators are in the order of the manual.
 var Operators = []*command.Definition{
-	&convert.Load, &convert.Store,
+	&convert.Load, &convert.Store, describe.Command,
 	&pigfilter.Filter, &pigfilter.Foreach, &pigfilter.Limit, &pigfilter.Sample, &pigfilter.Split, &pigfilter.Union, &pigfilter.Stream,
 	piggroup.Group, piggroup.Cogroup, piggroup.Cube, piggroup.Distinct,
 	&pigjoin.Join, &pigjoin.Cross, &pigsort.Sort, &pigsort.Rank, shuffle.Command,

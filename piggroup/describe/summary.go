@@ -38,7 +38,7 @@ const (
 // summary is what some values of a field come to. Summaries merge, and the order of the values never shows.
 type summary struct {
 	// mayBeText says that a word makes the whole field text.
-	mayBeText bool
+	mayBeText            bool
 	values, placeholders int64
 	kinds                kinds
 	// texts has the extremes by bytes, known those of the values that are no placeholders, and numbers those by value.
