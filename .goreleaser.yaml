@@ -17,6 +17,7 @@ builds:
   # make generate writes the builds
   - {<<: *build, id: pigload, main: ./cmd/pigload, binary: bin/pigload}
   - {<<: *build, id: pigstore, main: ./cmd/pigstore, binary: bin/pigstore}
+  - {<<: *build, id: pigdescribe, main: ./cmd/pigdescribe, binary: bin/pigdescribe}
   - {<<: *build, id: pigfilter, main: ./cmd/pigfilter, binary: bin/pigfilter}
   - {<<: *build, id: pigforeach, main: ./cmd/pigforeach, binary: bin/pigforeach}
   - {<<: *build, id: piglimit, main: ./cmd/piglimit, binary: bin/piglimit}
