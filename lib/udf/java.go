@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"pigpipe/lib/base/heavy"
-	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/eval/builtin"
+	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/lang/syntax"
 )
 
@@ -48,25 +48,17 @@ func (r Runtimes) Resolve(spec syntax.FuncSpec) syntax.FuncSpec {
 	if !linked || ByClass(spec.Name) != nil {
 		return spec
 	}
-	class := java.FindClass(spec.Name, isBuiltin(spec.Name))
+	class := java.FindClass(spec.Name, expr.IsBuiltin(spec.Name))
 	if class == "" {
 		return spec
 	}
-	if isBuiltinClass(class) {
+	if strings.Contains(class, ".") && expr.IsBuiltin(class) {
 		spec.Name = class
 		return spec
 	}
 	spec.Name, spec.Args = Java.Name, slices.Concat([]string{class}, spec.Args)
 	return spec
 }
-
-func isBuiltin(name string) bool {
-	_, isFunction := builtin.Lookup(name)
-	_, isAggregate := aggregate.Lookup(strings.TrimPrefix(name, "org.apache.pig.builtin."))
-	return isFunction || isAggregate
-}
-
-func isBuiltinClass(class string) bool { return strings.Contains(class, ".") && isBuiltin(class) }
 
 func (r Runtimes) javaFunction(calledAs string, spec syntax.FuncSpec) (*builtin.Func, error) {
 	java, linked := r.Java()

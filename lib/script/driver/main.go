@@ -20,6 +20,7 @@ import (
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/syntax"
 	"pigpipe/lib/script/grunt"
+	"pigpipe/lib/udf/jvm"
 )
 
 // Main runs pig with the given arguments, and returns its exit status.
@@ -77,6 +78,8 @@ func (o *options) run(operands []string) error {
 	case o.version:
 		_, err := fmt.Fprintln(o.Stdout, "pig (pigpipe)", command.Version)
 		return err
+	case o.setupJava:
+		return jvm.Setup(o.Stderr)
 	case o.functions:
 		return listFunctions(o.Stdout, operands)
 	case o.pipeline != "":
@@ -141,7 +144,8 @@ func (s *session) runMain(source *syntax.Source) (err error) {
 	if s.options.dryRun {
 		return s.dryRun(source)
 	}
-	if err := s.executeSubstituted(source); err != nil {
+	err = s.executeSubstituted(source)
+	if err := cmp.Or(s.missing.err(), err); err != nil {
 		return err
 	}
 	s.endBatch()

@@ -74,8 +74,12 @@ func (s *session) executeSource(source *syntax.Source) error {
 
 func (s *session) executeSubstituted(source *syntax.Source) error {
 	statements, err := preprocess.Parse(source)
+	visit := s.execute
+	if s.options.check {
+		visit = s.check
+	}
 	if err == nil {
-		err = s.text.Expand(statements, s.execute)
+		err = s.text.Expand(statements, visit)
 	}
 	if errors.Is(err, grunt.ErrQuit) {
 		return nil

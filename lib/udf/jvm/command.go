@@ -28,6 +28,7 @@ func (g *Guest) command() (*exec.Cmd, error) {
 		"-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr",
 		"-Dfile.encoding=UTF-8", "-Dlog4j.configuration=pigpipe/log4j.properties",
 	}
+	args = append(args, sharingOptions(java, args, classPath)...)
 	// PIG_HEAPSIZE and PIG_OPTS are those of Pig's own launcher.
 	if megabytes := os.Getenv("PIG_HEAPSIZE"); megabytes != "" {
 		args = append(args, "-Xmx"+megabytes+"m")

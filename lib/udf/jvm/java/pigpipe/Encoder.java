@@ -7,6 +7,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.pig.data.DataBag;
@@ -27,6 +28,13 @@ final class Encoder {
     private int countAt;
     /** Where the last whole result ends. */
     private int end;
+
+    /** Returns the bytes of one value. */
+    static byte[] encode(Object value) {
+        Encoder encoder = new Encoder();
+        encoder.value(value);
+        return Arrays.copyOf(encoder.buffer.array(), encoder.buffer.position());
+    }
 
     /** Appends a result: one of Pig's values, or a List, which is written as a tuple. */
     void add(Object result) {
