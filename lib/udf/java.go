@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"pigpipe/lib/base/heavy"
+	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/eval/builtin"
-	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/lang/syntax"
 )
 
@@ -48,17 +48,26 @@ func (r Runtimes) Resolve(spec syntax.FuncSpec) syntax.FuncSpec {
 	if !linked || ByClass(spec.Name) != nil {
 		return spec
 	}
-	class := java.FindClass(spec.Name, expr.IsBuiltin(spec.Name))
+	class := java.FindClass(spec.Name, IsBuiltin(spec.Name))
 	if class == "" {
 		return spec
 	}
-	if strings.Contains(class, ".") && expr.IsBuiltin(class) {
+	if isBuiltinClass(class) {
 		spec.Name = class
 		return spec
 	}
 	spec.Name, spec.Args = Java.Name, slices.Concat([]string{class}, spec.Args)
 	return spec
 }
+
+// IsBuiltin reports whether one of our functions or aggregates has exactly this name, or is this class.
+func IsBuiltin(name string) bool {
+	_, isFunction := builtin.Lookup(name)
+	_, isAggregate := aggregate.Lookup(strings.TrimPrefix(name, "org.apache.pig.builtin."))
+	return isFunction || isAggregate
+}
+
+func isBuiltinClass(class string) bool { return strings.Contains(class, ".") && IsBuiltin(class) }
 
 func (r Runtimes) javaFunction(calledAs string, spec syntax.FuncSpec) (*builtin.Func, error) {
 	java, linked := r.Java()

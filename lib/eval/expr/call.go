@@ -44,7 +44,7 @@ func (e *Env) Resolve(name string) syntax.FuncSpec {
 // functionName returns the name under which the tables know a function, whose name may be in any letter case.
 func (e *Env) functionName(name string) string {
 	name = strings.TrimPrefix(name, "org.apache.pig.builtin.")
-	if IsBuiltin(name) {
+	if isBuiltin(name) {
 		return name
 	}
 	for _, known := range slices.Concat(aggregate.Names(), builtin.Names()) {
@@ -55,10 +55,9 @@ func (e *Env) functionName(name string) string {
 	return name
 }
 
-// IsBuiltin reports whether a function or an aggregate has exactly this name, with or without Pig's package.
-func IsBuiltin(name string) bool {
+func isBuiltin(name string) bool {
 	_, isFunction := builtin.Lookup(name)
-	_, isAggregate := aggregate.Lookup(strings.TrimPrefix(name, "org.apache.pig.builtin."))
+	_, isAggregate := aggregate.Lookup(name)
 	return isFunction || isAggregate
 }
 

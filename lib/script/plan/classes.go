@@ -3,7 +3,6 @@ package plan
 import (
 	"reflect"
 
-	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/lang/syntax"
 	"pigpipe/lib/udf"
@@ -24,7 +23,7 @@ func (s *Session) MissingClasses(statement syntax.Statement) (missing []MissingC
 			return
 		}
 		name := s.storageSpec(using).Name
-		if !format.HasClass(name) && jvm.FindClass(s.options.Properties, name, false) == "" {
+		if !format.IsBuiltIn(name) && jvm.FindClass(s.options.Properties, name, false) == "" {
 			missing = append(missing, MissingClass{name, using.Pos})
 		}
 	}
@@ -35,7 +34,7 @@ func (s *Session) MissingClasses(statement syntax.Statement) (missing []MissingC
 		case *syntax.Store:
 			storage(node.Using)
 		case *syntax.Call:
-			if name := env.Resolve(node.Name).Name; udf.ByClass(name) == nil && !expr.IsBuiltin(name) {
+			if name := env.Resolve(node.Name).Name; udf.ByClass(name) == nil && !udf.IsBuiltin(name) {
 				missing = append(missing, MissingClass{name, node.Pos})
 			}
 		}
