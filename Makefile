@@ -23,7 +23,7 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-stress test-race test-race-all test-portable fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
 
 all:
 	go build -pgo $(PGO) -ldflags '-s -w' -o bin/ ./cmd/...
@@ -98,13 +98,18 @@ test-cluster: all
 	hadoop=$$(test/cluster/install) && CLUSTER_HADOOP=$$hadoop \
 		go test -count=1 -timeout 60m -exec "$$PWD/test/cluster/isolate" ./test/cluster -v $(CLUSTER)
 
-lint:
+# Runs scripts and commands with jars. Needs Maven and JDK 17.
+test-java: all
+	cache=$$(test/java/install) && JAVA_CACHE=$$cache go test -tags java -count=1 -timeout 30m ./test/java
+
+lint: all
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet -tags stress,cpuprofile ./...
+	go vet -tags stress,cpuprofile,java ./...
 	golangci-lint run
 	ruff check .
 	ruff format --check lib/udf/python bench
 	mypy --strict --cache-dir /dev/null lib/udf/python bench
+	test/java/lint
 
 clean:
 	rm -rf bin dist

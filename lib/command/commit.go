@@ -17,7 +17,7 @@ func (c *Call) Commit(staged *staging.Set) error {
 	if c.upstream() == stream.Killed {
 		time.Sleep(signalLag)
 	}
-	if err := cmp.Or(staged.Signalled(), c.checkUpstream(), c.finishFunctions(), c.checkStrict()); err != nil {
+	if err := cmp.Or(staged.Signalled(), c.checkUpstream(), c.finishFunctions(), c.udfs.Close(), c.checkStrict()); err != nil {
 		return err
 	}
 	existing := staged.Replaces()

@@ -32,7 +32,7 @@ type JavaRuntime interface {
 	// Finish tells the functions that their input has ended, and returns their warnings.
 	Finish() ([]string, error)
 	// Close ends the JVM. A later call starts another.
-	Close()
+	Close() error
 }
 
 // Java returns the runtime of jars, if this binary has it.
@@ -90,9 +90,11 @@ func (r Runtimes) Finish() ([]string, error) {
 }
 
 // Close ends all processes, also the JVM, which Stop leaves running.
-func (r Runtimes) Close() {
+func (r Runtimes) Close() error {
 	r.Stop()
-	if java, linked := r.Java(); linked {
-		java.Close()
+	java, linked := r.Java()
+	if !linked {
+		return nil
 	}
+	return java.Close()
 }

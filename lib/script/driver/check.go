@@ -66,3 +66,8 @@ func (m *missingCode) err() error {
 	}
 	return fmt.Errorf("%w\nIn all, %d classes or jars are missing:\n  %s", m.first, len(lines), strings.Join(lines, "\n  "))
 }
+
+// stopChecking ends the processes that check calls of users' functions.
+func (j *job) stopChecking() {
+	_ = j.udfs.Close() // a JVM that hangs here has had no row
+}

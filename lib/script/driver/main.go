@@ -105,7 +105,7 @@ func (o *options) run(operands []string) error {
 	if err != nil {
 		return err
 	}
-	defer s.udfs.Close()
+	defer s.stopChecking()
 	if o.execute {
 		return s.runMain(&syntax.Source{Text: strings.Join(operands, " ")})
 	}
@@ -158,7 +158,7 @@ func (s *session) runMain(source *syntax.Source) (err error) {
 	case s.options.emit:
 		_, err = io.WriteString(s.options.Stdout, s.script.String())
 	default:
-		s.udfs.Close() // all is checked, and the stages need the memory
+		s.stopChecking() // the stages need the memory
 		err = s.catchUp()
 	}
 	return err

@@ -135,13 +135,14 @@ func (g *Guest) Interrupt() {
 }
 
 // Stop ends the JVM, and kills it if its shutdown hooks hang. A later Open starts another.
-func (g *Guest) Stop() {
+func (g *Guest) Stop() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.process != nil {
-		g.process.Stop()
+	defer g.functions.links.remove()
+	if g.process != nil && g.process.Stop() {
+		return errors.New("the JVM hung at exit, and was killed: a shutdown hook in a jar did not return")
 	}
-	g.functions.links.remove()
+	return nil
 }
 
 // Ask sends an action with its arguments, and returns the results.

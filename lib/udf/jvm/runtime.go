@@ -52,4 +52,4 @@ func (Runtime) Interrupt() { Shared(nil).Interrupt() }
 func (Runtime) Stop() {}
 
 // Close ends the JVM.
-func (Runtime) Close() { Shared(nil).Stop() }
+func (Runtime) Close() error { return Shared(nil).Stop() }

@@ -39,8 +39,8 @@ func Setup(log io.Writer) error {
 		return err
 	}
 	guest := New(nil)
-	defer guest.Stop()
-	if _, err := guest.Open(functionService); err != nil {
+	_, err = guest.Open(functionService)
+	if err := cmp.Or(err, guest.Stop()); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(log, "pig: Java is set up in", CacheDir())

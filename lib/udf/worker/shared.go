@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"time"
 
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/io/stream"
@@ -72,8 +73,16 @@ func (s *Shared) deliver() {
 // Kill ends the worker at once, and fails the requests in progress.
 func (s *Shared) Kill() { s.process.kill() }
 
-// Stop lets the worker run its exit handlers, and kills it if they take long.
-func (s *Shared) Stop() { s.process.stop() }
+// sharedGrace is how long a shared worker has to run its exit handlers, which may flush what all its threads wrote.
+const sharedGrace = 10 * time.Second
+
+// Stop lets the worker run its exit handlers. It reports whether they hung, so that the worker had to be killed.
+func (s *Shared) Stop() (hung bool) {
+	closeAll(s.process.requests)
+	timer := time.AfterFunc(sharedGrace, s.Kill)
+	<-s.process.ended
+	return !timer.Stop()
+}
 
 // HasEnded reports whether the worker is gone.
 func (s *Shared) HasEnded() bool {
