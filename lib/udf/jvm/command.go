@@ -28,6 +28,11 @@ func (g *Guest) command() (*exec.Cmd, error) {
 		"-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr",
 		"-Dfile.encoding=UTF-8", "-Dlog4j.configuration=pigpipe/log4j.properties",
 	}
+	// Libraries from the time of Java 8, such as Hive, reach into the JDK. Java 8 itself has to ignore these options.
+	args = append(args, "-XX:+IgnoreUnrecognizedVMOptions")
+	for _, name := range []string{"io", "lang", "lang.reflect", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic"} {
+		args = append(args, "--add-opens=java.base/java."+name+"=ALL-UNNAMED")
+	}
 	args = append(args, sharingOptions(java, args, classPath)...)
 	// PIG_HEAPSIZE and PIG_OPTS are those of Pig's own launcher.
 	if megabytes := os.Getenv("PIG_HEAPSIZE"); megabytes != "" {
