@@ -111,7 +111,7 @@ func (d *Definition) runAndReport(call *Call, args []string) int {
 	}
 	call.progress.stop()
 	if call.Env != nil {
-		call.udfs.Stop()
+		err = cmp.Or(err, call.udfs.Close())
 		path := call.Options.Profile
 		if path != "" {
 			err = cmp.Or(err, call.writeProfile(path, time.Since(began)))
@@ -182,6 +182,9 @@ func (d *Definition) run(call *Call, args []string) (err error) {
 	err = call.runSeekingNames(spec)
 	if call.lacksOnlyNames(err) {
 		return call.rejects.close(call, call.writeNothing())
+	}
+	if err == nil {
+		err = call.finishFunctions()
 	}
 	err = call.rejects.close(call, err) // first, since a failure here must keep the output from replacing anything
 	if call.destination != nil {
