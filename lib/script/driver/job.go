@@ -41,7 +41,7 @@ type job struct {
 	keepsFiles        bool         // a piped statement has failed, so no later one may remove files
 	usedUp            []*plan.Load // pipes that a part of the script that has run has read
 
-	missing missingCode // under -check
+	missing missingCode    // under -check
 	profile *profile       // nil unless the stages are to record what they did
 	stores  []*plan.Output // of all batches so far
 
