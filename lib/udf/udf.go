@@ -159,6 +159,9 @@ func (r Runtimes) Lookup(calledAs string, spec syntax.FuncSpec) (*builtin.Func, 
 	if !found {
 		return nil, nil
 	}
+	if engine, ok := runtime.(scriptRuntime); ok && len(spec.Args) == 3 && spec.Args[2] == untypedForm {
+		return engine.LookupUntyped(spec.Args[0], spec.Args[1], calledAs)
+	}
 	if len(spec.Args) != 2 {
 		return nil, fmt.Errorf("DEFINE gives %s a file and the name of a function in it", spec.Name)
 	}

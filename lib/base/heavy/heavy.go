@@ -60,9 +60,17 @@ func ExecIfMentioned(command string, args []string, stdoutPath string) {
 		return
 	}
 	full := process.Sibling(FullBinary)
-	if full.Err == nil {
+	if full.Err == nil && !isThisProgram(full.Path) {
 		_ = syscall.Exec(full.Path, append([]string{command}, args...), os.Environ())
 	}
+}
+
+// isThisProgram keeps a full binary that lacks a part from running itself for ever.
+func isThisProgram(path string) bool {
+	self, _ := os.Executable() // without it, Stat fails
+	own, ownErr := os.Stat(self)
+	other, otherErr := os.Stat(path)
+	return ownErr == nil && otherErr == nil && os.SameFile(own, other)
 }
 
 // namesFolder reports whether a command, but for a script's, may be given a folder. It reads only those of binary formats.

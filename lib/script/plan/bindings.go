@@ -103,9 +103,7 @@ func (s *Session) bindNames(n *Node, scalars map[string]*Node, defines map[strin
 			// Earlier lines of the same stage may call the built-in.
 			s.bindings.functions[name] = syntax.FuncSpec{Name: name}
 		}
-		functionNames[name] = bind(s.bindings.functions, name, spec, func(a, b syntax.FuncSpec) bool {
-			return a.Name == b.Name && slices.Equal(a.Args, b.Args)
-		})
+		functionNames[name] = bind(s.bindings.functions, name, spec, sameSpec)
 		n.functions = append(n.functions, functionNames[name])
 	}
 	if len(scalarNames)+len(functionNames) == 0 {

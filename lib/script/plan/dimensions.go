@@ -29,23 +29,29 @@ func (o *optimiser) untypeDimensions(outputs []*Output) {
 			}
 			untyped := cube.op.(cubeOp)
 			untyped.untyped = append(slices.Clip(untyped.untyped), i)
-			changed := o.retype(cube, cube.with(untyped), order[at+1:])
-			if o.keepsOutputTypes(changed, outputs) {
-				for n, retyped := range changed {
-					retyped.Inputs = n.Inputs
-					*n = *retyped
-				}
-			}
+			o.retypeIfHarmless(cube, cube.with(untyped), order[at+1:], outputs)
 		}
 	}
 }
 
-// retype returns a replacement for the cube and for each later node whose types change with it, or nil if one can't change.
-func (o *optimiser) retype(cube, untyped *Node, later []*Node) map[*Node]*Node {
+// retypeIfHarmless replaces a node by one with untyped fields, unless that would change what the later nodes compute.
+func (o *optimiser) retypeIfHarmless(source, untyped *Node, later []*Node, outputs []*Output) {
+	changed := o.retype(source, untyped, later)
+	if !o.keepsOutputTypes(changed, outputs) {
+		return
+	}
+	for n, retyped := range changed {
+		retyped.Inputs = n.Inputs
+		*n = *retyped
+	}
+}
+
+// retype returns a replacement for the source and for each later node whose types change with it, or nil if one can't change.
+func (o *optimiser) retype(source, untyped *Node, later []*Node) map[*Node]*Node {
 	if !o.recheck(untyped) {
 		return nil
 	}
-	changed := map[*Node]*Node{cube: untyped}
+	changed := map[*Node]*Node{source: untyped}
 	differs := func(n *Node) bool { return changed[n] != nil && !sameTypes(changed[n].Schema, n.Schema) }
 	for _, n := range later {
 		if slices.ContainsFunc(n.Scalars, differs) {

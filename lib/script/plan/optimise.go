@@ -62,6 +62,7 @@ func (s *Session) optimise(outputs []*Output) *optimiser {
 		o.roots = append(o.roots, o.copyForReader(out.Relation))
 	}
 	o.untypeDimensions(outputs)
+	o.untypeScriptResults(outputs)
 	o.keepWidths(outputs)
 	o.countReaders()
 	for _, rule := range rewriteRules {

@@ -32,6 +32,8 @@ type function struct {
 	guest    *Guest
 	calledAs string
 	spec     syntax.FuncSpec
+	// untypesNumbers says that the numbers of a result are not converted to their declared types.
+	untypesNumbers bool
 
 	mu sync.Mutex
 	// ragged is the one site for rows of all widths, if the rows decide how many arguments there are.
@@ -42,8 +44,12 @@ type function struct {
 // Messages give it the name calledAs.
 func Function(guest *Guest, calledAs string, spec syntax.FuncSpec) *builtin.Func {
 	f := &function{guest: guest, calledAs: calledAs, spec: spec}
+	return f.declare()
+}
+
+func (f *function) declare() *builtin.Func {
 	form := builtin.Form{Params: []schema.Type{schema.Of(schema.Any)}, Variadic: true, KeepsType: true, Refine: f.refine}
-	return &builtin.Func{Name: calledAs, Traits: builtin.UserTraits, HasDeclaredResult: true, Forms: []builtin.Form{form}}
+	return &builtin.Func{Name: f.calledAs, Traits: builtin.UserTraits, HasDeclaredResult: true, Forms: []builtin.Form{form}}
 }
 
 func (f *function) refine(call *builtin.Call, form *builtin.Form) error {
@@ -117,6 +123,9 @@ func (f *function) describe(call *builtin.Call) (*site, error) {
 		return nil, err
 	}
 	s.params, s.result = SchemaOf(answer[0]), SchemaOf(answer[1])[0]
+	if f.untypesNumbers {
+		untypeNumbers(&s.result)
+	}
 	if call.Untyped() == schema.Auto {
 		s.result = bytesAsAuto(schema.Schema{s.result})[0]
 	}

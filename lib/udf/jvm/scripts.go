@@ -9,6 +9,7 @@ import (
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/builtin"
 	"pigpipe/lib/io/stream"
+	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
 
@@ -28,6 +29,15 @@ func (s Scripts) Register(path string) ([]string, error) {
 
 // Lookup returns a function of a file. Messages give it the name calledAs.
 func (s Scripts) Lookup(path, name, calledAs string) (*builtin.Func, error) {
+	return s.lookup(path, name, calledAs, false)
+}
+
+// LookupUntyped is Lookup for a function whose numbers keep the types that it gives them, whatever it declares.
+func (s Scripts) LookupUntyped(path, name, calledAs string) (*builtin.Func, error) {
+	return s.lookup(path, name, calledAs, true)
+}
+
+func (s Scripts) lookup(path, name, calledAs string, untypesNumbers bool) (*builtin.Func, error) {
 	functions, err := s.load("list", path)
 	if err != nil {
 		return nil, err
@@ -36,7 +46,20 @@ func (s Scripts) Lookup(path, name, calledAs string) (*builtin.Func, error) {
 	if !found {
 		return nil, fmt.Errorf("%s has no function named %s", path, name)
 	}
-	return s.Function(calledAs, spec), nil
+	f := &function{guest: s.guest(), calledAs: calledAs, spec: spec, untypesNumbers: untypesNumbers}
+	return f.declare(), nil
+}
+
+// untypeNumbers makes a bytearray of each of Java's primitive numbers in a field, at any depth.
+func untypeNumbers(field *schema.Field) {
+	switch field.Kind {
+	case schema.Int, schema.Long, schema.Float, schema.Double:
+		field.Kind = schema.Bytearray
+	default:
+		for i := range field.Fields {
+			untypeNumbers(&field.Fields[i])
+		}
+	}
 }
 
 func (s Scripts) load(action, path string) (map[string]syntax.FuncSpec, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 
@@ -149,6 +150,11 @@ func (s *site) column(ctx *column.Context, results []value.Value, n int) *column
 	return column.FromValues(ctx, s.result.Kind, results)
 }
 
+// cutsFraction reports whether a result would lose its fraction to the declared type.
+func (s *site) cutsFraction(v value.Value) bool {
+	return v.Kind == schema.Double && (s.result.Kind == schema.Int || s.result.Kind == schema.Long) && v.Float64() != math.Trunc(v.Float64())
+}
+
 func (s *site) kernel(width int) func(*builtin.Args) *column.Column {
 	action := "exec"
 	if s.accumulates {
@@ -170,6 +176,10 @@ func (s *site) kernel(width int) func(*builtin.Args) *column.Column {
 				request.Add(arg.Value(row))
 			}
 		})
+		if row := slices.IndexFunc(results, s.cutsFraction); row >= 0 {
+			text := column.Excerpt(results[row].Text(&a.Arena))
+			results, err = results[:row], worker.Exception(fmt.Sprintf("its result %s is not %s, as declared", text, column.Article(s.result.Kind)))
+		}
 		if err != nil {
 			a.Fail(worker.CallFailure(s.calledAs, args, min(len(results), a.N-1), "null", err))
 		}

@@ -68,7 +68,7 @@ final class Scripts implements Service {
                 need("org.python.core.Py", "jython-standalone");
                 // A file may import those beside it, and leaves no compiled classes there.
                 System.getProperties().putIfAbsent("python.path", new File(path).getAbsoluteFile().getParent());
-                System.getProperties().putIfAbsent("python.options.dont_write_bytecode", "true");
+                setJythonOption("dont_write_bytecode");
                 break;
             case "javascript":
                 need("org.mozilla.javascript.Context", "Rhino");
@@ -83,6 +83,16 @@ final class Scripts implements Service {
                 throw new Failure("there is no engine for " + language + ": use jython, javascript, groovy or jruby");
         }
         return ScriptEngine.getInstance(language);
+    }
+
+    private static void setJythonOption(String name) throws IOException {
+        try {
+            Class.forName("org.python.core.Options").getField(name).set(null, true);
+        } catch (NoSuchFieldException e) {
+            return; // it came with Jython 2.7
+        } catch (ReflectiveOperationException e) {
+            throw new IOException(e);
+        }
     }
 
     /** Pig's engines see only the JVM's own class path, and not the registered jars. */
