@@ -13,6 +13,7 @@ import (
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/io/codec"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/format/store"
 	"pigpipe/lib/io/location"
@@ -255,6 +256,9 @@ func keyPath(pattern string, key value.Value) string {
 			last = dot
 		}
 		path = strings.ReplaceAll(pattern, "{}", fmt.Sprintf("%s%%%02X%s", name[:last], name[last], name[last+1:]))
+	}
+	if files.HasScheme(path) && !files.HasScheme(pattern) {
+		return "./" + path // data never chooses a server
 	}
 	return path
 }

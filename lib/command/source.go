@@ -8,6 +8,7 @@ import (
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/io/codec"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/format/dataset"
 	"pigpipe/lib/io/format/load"
@@ -169,6 +170,9 @@ func (c *Call) openSource(operands []string, plan inputPlan) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(paths, files.HasScheme) || files.HasScheme(c.Options.Output) {
+		files.SetTransferBudget(c.transferBudget())
+	}
 	paths = expandFolders(paths, &plan)
 	s := &Source{plan: plan, paths: paths, where: strings.Join(operands, ",")}
 	s.Size, err = stream.CheckReadable(paths)
@@ -176,6 +180,15 @@ func (c *Call) openSource(operands []string, plan inputPlan) (*Source, error) {
 		return nil, err
 	}
 	return s, c.openFiles(s)
+}
+
+// transferBudget returns the memory for requests that are on their way.
+func (c *Call) transferBudget() int64 {
+	most := int64(files.DefaultTransferBudget)
+	if c.definition.Spills {
+		most *= 4
+	}
+	return min(int64(c.Memory())/8, most)
 }
 
 // openFiles chooses how to read a source.

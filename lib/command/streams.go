@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"pigpipe/lib/base/ascii"
+	"pigpipe/lib/base/secret"
 )
 
 // Streams are a command's standard input, output and error. They are files, since much depends on whether
@@ -16,5 +17,7 @@ type Streams struct {
 // Stdio returns the streams of the process.
 func Stdio() Streams { return Streams{os.Stdin, os.Stdout, os.Stderr} }
 
-// Report writes a message to standard error, with any control characters in it made harmless.
-func (s Streams) Report(message string) { _, _ = fmt.Fprintln(s.Stderr, ascii.Printable(message)) }
+// Report writes a message to standard error, with no credentials, and with any control characters made harmless.
+func (s Streams) Report(message string) {
+	_, _ = fmt.Fprintln(s.Stderr, ascii.Printable(secret.Redact(message)))
+}

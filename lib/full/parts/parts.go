@@ -6,6 +6,8 @@ import (
 	"pigpipe/lib/io/codec/extra"
 	"pigpipe/lib/io/format/parquet"
 	"pigpipe/lib/io/hdfs"
+	"pigpipe/lib/io/remote/s3"
+	"pigpipe/lib/io/remote/web"
 	"pigpipe/lib/udf"
 	"pigpipe/lib/udf/jvm"
 )
@@ -14,6 +16,8 @@ func init() {
 	extra.Register()
 	hdfs.Register()
 	parquet.Register()
+	s3.Register()
+	web.Register()
 	udf.Register()
 	udf.JavaCode.Register(func(properties map[string]string) udf.Runtime { return jvm.Runtime{Properties: properties} })
 	udf.RegisterScriptEngines(func(engine string, properties map[string]string) udf.Runtime {

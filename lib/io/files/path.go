@@ -49,7 +49,15 @@ func MayShareSystem(a, b string) bool {
 // Join is filepath.Join that keeps the slashes after a scheme.
 func Join(folder string, names ...string) string {
 	root, rest := Split(folder)
-	return root + filepath.Join(rest, filepath.Join(names...))
+	return rejoin(root, filepath.Join(rest, filepath.Join(names...)))
+}
+
+// rejoin undoes Split. A local path stays local, though its first folder is named like a scheme.
+func rejoin(root, rest string) string {
+	if root == "" && HasScheme(rest) {
+		return "./" + rest
+	}
+	return root + rest
 }
 
 // WithoutQuery returns a path less what follows the file's name in a URL, so that it ends in its extension.
@@ -73,13 +81,13 @@ func Clean(path string) string {
 		return path
 	}
 	root, rest := Split(path)
-	return root + filepath.Clean(rest)
+	return rejoin(root, filepath.Clean(rest))
 }
 
 // Dir is filepath.Dir that stops at the root of the path's file system.
 func Dir(path string) string {
 	root, rest := Split(path)
-	return root + filepath.Dir(rest)
+	return rejoin(root, filepath.Dir(rest))
 }
 
 // Abs is filepath.Abs, for which a path with a scheme is absolute already.

@@ -22,10 +22,3 @@ func variableCharacter(c rune) rune {
 	}
 	return unicode.ToUpper(c)
 }
-
-// IsSecretProperty reports whether a file system's property holds a key, a token or a password.
-func IsSecretProperty(key string) bool {
-	last := strings.ToLower(key[strings.LastIndex(key, ".")+1:])
-	isSecret := strings.Contains(last, "key") || strings.Contains(last, "secret") || last == "token" || last == "password"
-	return isSecret && (PropertyVariable(key) != "" || strings.HasPrefix(key, "fs.gs."))
-}

@@ -1,9 +1,13 @@
 package files
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 )
+
+// ErrReadOnly is the error for a change to a web URL.
+var ErrReadOnly = errors.New("a web URL can only be read")
 
 // Refusing is a System whose every operation fails with Err. One that can do only some of them embeds it.
 type Refusing struct{ Err error }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"pigpipe/lib/base/heavy"
+	"pigpipe/lib/base/secret"
 )
 
 // System is a file system. It is given whole paths, with their scheme, and its errors are *fs.PathError.
@@ -96,9 +97,9 @@ func HasScheme(path string) bool { return SchemeOf(path).Name != "" }
 
 // CheckScheme refuses a URL whose scheme is neither in the table nor file, or that has keys in place of a bucket.
 func CheckScheme(path string) error {
-	name, rest, isURL := strings.Cut(path, "://")
-	if SchemeOf(path).IsObjectStore && withoutUser(rest) != rest {
-		return fmt.Errorf("%s: %w", Redact(path), ErrKeysInPath)
+	name, _, isURL := strings.Cut(path, "://")
+	if SchemeOf(path).IsObjectStore && secret.HasUser(path) {
+		return fmt.Errorf("%s: %w", secret.MaskURL(path), ErrKeysInPath)
 	}
 	if !isURL || name == "file" || strings.Contains(name, "/") || HasScheme(path) {
 		return nil

@@ -30,12 +30,17 @@ func readSideSchema(where string) (schema.Schema, error) {
 	}
 	paths, _ := location.Match(where) // a missing input is reported when it is read
 	for _, folder := range paths {
+		if files.SchemeOf(folder).IsWeb {
+			continue // only a URL that the user wrote is fetched
+		}
 		if info, err := files.Stat(folder); err != nil || !info.IsDir() {
 			folder = files.Dir(folder)
 		}
 		path := files.Join(folder, sideSchemaName)
 		text, err := files.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
+		// To one who may not list a bucket, S3 says of a missing object that it is forbidden.
+		isHidden := errors.Is(err, fs.ErrPermission) && files.SchemeOf(folder).IsObjectStore && !mayList(folder)
+		if errors.Is(err, fs.ErrNotExist) || isHidden {
 			continue
 		}
 		if err == nil && len(text) == 0 {
@@ -51,6 +56,11 @@ func readSideSchema(where string) (schema.Schema, error) {
 		return fields, nil
 	}
 	return nil, nil
+}
+
+func mayList(folder string) bool {
+	_, err := files.Store(folder).ListPrefix(folder, sideSchemaName)
+	return err == nil
 }
 
 // sideMembers returns the members of a JSON object or array, and none for null or an absent value.

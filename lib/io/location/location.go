@@ -41,7 +41,7 @@ func Expand(operands []string, all bool) (paths []string, err error) {
 	for _, operand := range operands {
 		found := []string{operand}
 		if all || !files.SchemeOf(operand).ShellAccess && !namesOddObject(operand) {
-			found, err = Files(Conceal(operand))
+			found, err = Files(conceal(operand))
 			if err != nil {
 				return nil, err
 			}
@@ -61,8 +61,8 @@ func namesOddObject(operand string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// Conceal returns a location in which each URL has its public name.
-func Conceal(location string) string {
+// conceal returns a location in which each URL has its public name.
+func conceal(location string) string {
 	items := splitList(location)
 	if !slices.ContainsFunc(items, func(item string) bool { return files.SchemeOf(item).IsWeb }) {
 		return location

@@ -22,8 +22,9 @@ func Literal(path string) string {
 	return escaped.String()
 }
 
-// Under returns a location with each of its items taken against the folder dir, as by Resolve.
+// Under returns a location with each of its items taken against the folder dir, as by Resolve, and its URLs concealed.
 func Under(dir, location string) string {
+	location = conceal(location)
 	if dir == "" || location == StandardInput {
 		return location
 	}

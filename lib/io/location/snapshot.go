@@ -92,6 +92,7 @@ func TakeSnapshot(location, folder string) error {
 	latestFirst := slices.Clone(entries)
 	slices.SortStableFunc(latestFirst, func(a, b *entry) int { return cmp.Compare(b.modified, a.modified) })
 	var held bytes.Buffer
+	var downloads []*entry
 	budget := int64(copyBudget)
 	for i, e := range latestFirst {
 		scheme, copyPath := files.SchemeOf(e.path), filepath.Join(folder, strconv.Itoa(i))
@@ -99,7 +100,9 @@ func TakeSnapshot(location, folder string) error {
 		case scheme.HasDescriptors:
 			err = e.record(copyPath, &budget)
 		case scheme.IsWeb && e.version == "":
-			err = e.download(copyPath)
+			e.copied, downloads = copyPath, append(downloads, e)
+		case e.version != "" && e.size+copyOverhead <= budget:
+			e.copied, downloads, budget = copyPath, append(downloads, e), budget-e.size-copyOverhead
 		}
 		if err != nil {
 			return err
@@ -107,6 +110,9 @@ func TakeSnapshot(location, folder string) error {
 		if scheme.HasDescriptors && e.copied == "" && e.size > 0 {
 			held.WriteString(e.path + "\x00")
 		}
+	}
+	if err := files.SideBySide(downloads, (*entry).download); err != nil {
+		return err
 	}
 	list := fmt.Appendf(nil, "%q\n", location)
 	for _, e := range entries {
@@ -147,13 +153,13 @@ func (e *entry) record(copyPath string, budget *int64) error {
 	return errors.Join(err, copied.Close())
 }
 
-// download copies a file whose server can't promise the same bytes again.
-func (e *entry) download(copyPath string) error {
-	copied, err := os.Create(copyPath)
+// download copies a remote file that is small, or whose server can't promise the same bytes again.
+func (e *entry) download() error {
+	copied, err := os.Create(e.copied)
 	if err != nil {
 		return err
 	}
-	e.copied = copyPath
+	e.version = ""
 	return errors.Join(files.CopyTo(copied, e.path), copied.Close())
 }
 

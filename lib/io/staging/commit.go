@@ -31,7 +31,7 @@ func followLinks(path string) string {
 		path = strings.TrimRight(to, "/")
 	}
 	folder, name := filepath.Split(path)
-	if resolved, err := filepath.EvalSymlinks(folder); err == nil && folder != "" {
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil && folder != "" && !files.HasScheme(resolved+"/") {
 		return filepath.Join(resolved, name)
 	}
 	return path

@@ -21,10 +21,19 @@ type File struct {
 	current string // where the bytes go now
 	// kept says that the file outlasts a failure, as its rows may be the only copy of a live stream.
 	kept bool
+	// upload is set in an object store, where there is no temporary file.
+	upload *upload
 }
 
 // Add creates an empty temporary file for path. A device, a pipe or a descriptor cannot be replaced, and is written as it is.
 func (s *Set) Add(path string) (*File, error) {
+	store := files.Store(path)
+	if store != nil {
+		return s.addUpload(store, path)
+	}
+	if files.SchemeOf(path).IsWeb {
+		return nil, fmt.Errorf("cannot write %s: %w", path, files.ErrReadOnly)
+	}
 	if !files.SchemeOf(path).HasDescriptors {
 		return s.reserve(path, path), nil // the first Open makes it
 	}
@@ -62,9 +71,12 @@ func (f *File) IsSpecial() bool {
 
 // Open opens the file for appending.
 func (f *File) Open() (file io.WriteCloser, err error) {
-	if !files.SchemeOf(f.current).HasDescriptors {
+	switch {
+	case f.upload != nil:
+		file = uploadWriter{f.upload}
+	case !files.SchemeOf(f.current).HasDescriptors:
 		file, err = files.Append(f.current, 0o666)
-	} else {
+	default:
 		file, err = os.OpenFile(f.current, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	return writer{f, file}, f.failure(err)
@@ -145,10 +157,13 @@ func (f *File) setAside() string {
 
 // keepOld gives the file that is to be replaced a second name, and returns it, or "" if there is nothing to lose.
 func (f *File) keepOld() (string, error) {
-	if info, err := os.Stat(f.target); err != nil || info.Size() == 0 {
+	if info, err := files.Stat(f.target); err != nil || info.Size() == 0 {
 		return "", nil
 	}
 	name := f.hiddenSibling(".old")
+	if !files.SchemeOf(name).HasLinks {
+		return name, files.Rename(f.target, name)
+	}
 	_ = os.Remove(name) // if it stays, the link fails
 	if os.Link(f.target, name) == nil {
 		return name, nil

@@ -45,6 +45,9 @@ func CopyTree(from, to string) error {
 
 // addCopy stages the copy under one temporary name, or each entry under its own if the target folder exists.
 func (s *Set) addCopy(from, to string) error {
+	if files.SchemeOf(to).IsObjectStore {
+		return s.uploadTree(from, to)
+	}
 	if files.IsFolder(from) && files.IsFolder(to) {
 		return eachChild(from, to, s.addCopy)
 	}

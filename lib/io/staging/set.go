@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -23,6 +24,10 @@ type Set struct {
 	pending []*File
 	exposed int      // how many of them Expose has seen
 	folders []string // made for the files, parents first
+	uploads []*File  // the files in object stores, which are not among the pending
+	// isEnding says that a signal has come. It stops the uploads' commits, unless they mustFinish.
+	isEnding   atomic.Bool
+	mustFinish bool
 
 	signals process.Signals
 	// unread gets the same signals, for Signalled to look at.
@@ -43,6 +48,7 @@ func NewSetWithSignalHandler(onSignal func()) *Set {
 			close(s.noSignal)
 			return
 		}
+		s.abortUploads()
 		handled := make(chan struct{})
 		go func() {
 			onSignal()
@@ -61,6 +67,9 @@ func NewSetWithSignalHandler(onSignal func()) *Set {
 
 // MakeFolder makes a folder and its parents. Those that are new go away again unless the set is committed.
 func (s *Set) MakeFolder(path string) error {
+	if files.SchemeOf(path).IsObjectStore {
+		return nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	known := len(s.folders)
@@ -92,7 +101,7 @@ func (s *Set) creating(create func() error) error {
 }
 
 // Expose moves each temporary file to its final name if nothing has that name, while it is still being appended to.
-// The others stay hidden, since what they replace may yet be read as input. From now on, all the files are kept after a failure.
+// The others stay hidden, since what they replace may yet be read as input. From now on, all but uploads are kept after a failure.
 func (s *Set) Expose() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -119,6 +128,10 @@ func (s *Set) Replaces() string {
 	if i >= 0 {
 		return s.pending[i].path
 	}
+	replacing := s.replacingUploads()
+	if len(replacing) > 0 {
+		return replacing[0].path
+	}
 	return ""
 }
 
@@ -126,8 +139,8 @@ func (s *Set) Replaces() string {
 func (s *Set) KeepOld() (kept []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, f := range s.pending {
-		if !f.replaces() {
+	for _, f := range slices.Concat(s.pending, s.replacingUploads()) {
+		if f.upload == nil && !f.replaces() {
 			continue
 		}
 		name, err := f.keepOld()
@@ -147,6 +160,9 @@ func (s *Set) Signalled() error { return s.unread.Pending() }
 
 // Commit gives the temporary files their real names, replacing what was there.
 func (s *Set) Commit() error {
+	if err := s.finishUploads((*File).lookUp); err != nil {
+		return err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range s.pending {
@@ -160,6 +176,9 @@ func (s *Set) Commit() error {
 	if err := s.Signalled(); err != nil {
 		return err
 	}
+	if err := s.commitUploads(false); err != nil {
+		return err
+	}
 	// Rename to unused names first: those renames are the ones that may fail, and they can be undone.
 	for _, f := range s.pending {
 		if f.replaces() {
@@ -169,6 +188,10 @@ func (s *Set) Commit() error {
 			return err
 		}
 	}
+	if err := s.commitUploads(true); err != nil {
+		return err
+	}
+	s.uploads = nil
 	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
 		if err := s.pending[0].rename(); err != nil {
 			return err
@@ -200,6 +223,7 @@ func (s *Set) Close() (partial []string) {
 }
 
 func (s *Set) discard() (partial []string) {
+	s.discardUploads()
 	for _, f := range s.pending {
 		if f.kept {
 			partial = append(partial, f.setAside())

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"pigpipe/lib/io/codec"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
 )
 
@@ -44,7 +45,7 @@ type File struct {
 
 	source  io.Reader
 	closer  io.Closer
-	handle  *os.File // nil for a file in HDFS
+	handle  *os.File // nil for a remote file
 	regular bool     // also if it is compressed
 	size    int64    // of a regular file that is read as it is stored; else -1
 	offset  int64    // in such a file, of the first byte not yet in a block or in ahead
@@ -110,7 +111,8 @@ func newDecodedFile(name string, source io.ReadCloser, sniff bool, ahead codec.A
 		GrowPipe(f.handle)
 		f.source = countingReader{pipeReader(f.handle)}
 	}
-	f.regular = f.size >= 0
+	_, isObject := source.(files.Object)
+	f.regular = f.size >= 0 || isObject
 	if err := f.decode(sniff, ahead); err != nil {
 		f.Close()
 		return nil, err

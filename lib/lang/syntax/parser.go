@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/lang/schema"
 )
 
@@ -151,7 +152,7 @@ func (p *parser) expected(what string) {
 		p.err.Incomplete = true
 	default:
 		found, _, _ := strings.Cut(p.token.text, "\n")
-		p.fail("expected %s, found %.60s%s", what, found, p.hint())
+		p.fail("expected %s, found %.60s%s", what, secret.Redact(found), p.hint())
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"pigpipe/lib/base/secret"
 )
 
 // Dialect says which spellings are allowed.
@@ -110,6 +112,7 @@ func (p Pos) excerpt() (before, after string) {
 	text := p.Source.Text
 	before = text[strings.LastIndexByte(text[:p.Offset], '\n')+1 : p.Offset]
 	after, _, _ = strings.Cut(text[p.Offset:], "\n")
+	before, after = withoutSecrets(before, after) // first, since a URL that has been cut is not known for one
 	if len(before) > reach {
 		before = "..." + before[runeStart(before, len(before)-reach):]
 	}
@@ -117,6 +120,16 @@ func (p Pos) excerpt() (before, after string) {
 		after = after[:runeStart(after, reach)] + "..."
 	}
 	return before, strings.TrimRight(after, "\r")
+}
+
+// withoutSecrets redacts a line that has been split in two.
+func withoutSecrets(before, after string) (string, string) {
+	line, start := secret.Redact(before+after), secret.Redact(before)
+	split := 0
+	for split < min(len(start), len(line)) && start[split] == line[split] {
+		split++
+	}
+	return line[:split], line[split:]
 }
 
 func runeStart(s string, i int) int {

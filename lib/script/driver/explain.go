@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/lang/syntax"
 	"pigpipe/lib/script/plan"
 	"pigpipe/lib/script/shell"
@@ -72,6 +73,7 @@ func (s *session) explain(c *syntax.Grunt) error {
 	if !call.dot {
 		text, name = explanation(subject.job, call.brief), "plan.txt"
 	}
+	text = secret.Redact(text)
 	if call.out == "" {
 		s.print(c, lines(text)...)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
@@ -24,7 +25,7 @@ func (s *session) sh(c *syntax.Grunt) error {
 	}
 	s.endBatch()
 	line := unescape(strings.Join(c.Args, " "))
-	failure := shell.Quote("pig: " + prefix(c.Place()) + "sh " + line + " failed with status")
+	failure := shell.Quote("pig: " + prefix(c.Place()) + "sh " + secret.Redact(line) + " failed with status")
 	s.addCommand(c, fmt.Sprintf("sh -c %s </dev/null || { echo %s \"$?\" >&2; exit 1; }", shell.Quote(line), failure))
 	s.noteChange("/")
 	return nil
@@ -53,6 +54,7 @@ func (s *session) cd(c *syntax.Grunt) error {
 
 // fileCommand adds a call of pig --fs to the script.
 func (s *session) fileCommand(c *syntax.Grunt, words []string) error {
+	words = concealed(words)
 	localDir, remoteDir := s.dir, ""
 	if !files.SchemeOf(s.dir).ShellAccess {
 		localDir, remoteDir = "", s.dir
@@ -91,6 +93,14 @@ func (s *session) fileCommand(c *syntax.Grunt, words []string) error {
 	return nil
 }
 
+// concealed returns the words of a file command, with each URL under its public name.
+func concealed(words []string) (public []string) {
+	for _, word := range words {
+		public = append(public, files.Conceal(word))
+	}
+	return public
+}
+
 // checkShipped refuses a DEFINE that ships a file which neither exists nor may be made by an earlier statement.
 func (s *session) checkShipped(d *syntax.Define) error {
 	if d.Command == nil {
@@ -106,6 +116,7 @@ func (s *session) checkShipped(d *syntax.Define) error {
 
 // runFileCommand is pig --fs.
 func runFileCommand(stdout *os.File, place, remoteDir string, words []string) error {
+	words = concealed(words)
 	parsed, err := fsshell.Parse(words, remoteDir)
 	if err != nil {
 		return command.Usagef("%s%w", prefix(place), err)

@@ -3,12 +3,10 @@ package driver
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"time"
 
-	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 	"pigpipe/lib/script/grunt"
@@ -25,7 +23,7 @@ func (s *session) runGrunt(terminal bool) error {
 		return grunt.Read(s, s.options.Stdin, s.options.stopOnFailure)
 	}
 	if err != nil && !errors.Is(err, grunt.ErrReported) {
-		_, _ = fmt.Fprintln(s.options.Stderr, "pig:", ascii.Printable(err.Error()))
+		s.options.Report("pig: " + err.Error())
 	}
 	defer s.passInterruptsToPython()()
 	return grunt.Prompt(s)

@@ -25,8 +25,8 @@ type options struct {
 	emit, check, dryRun, profile bool
 	stopOnFailure, noMultiquery  bool
 
-	help, version, functions, fileCommand bool
-	line, remoteDir, snapshot, replace    string
+	help, version, functions, fileCommand      bool
+	line, remoteDir, snapshot, replace, upload string
 }
 
 const description = `Compiles Pig Latin to a bash script of pigpipe's commands, and runs it. The options are Apache Pig's,
@@ -75,7 +75,8 @@ func (o *options) declare() *option.Set {
 	set.String(&o.remoteDir, "in", "with --fs, take paths against `FOLDER`, which has a scheme such as hdfs://")
 	set.String(&o.snapshot, "snapshot", "record in `FOLDER` the files of the LOAD path that follows, as emitted scripts do")
 	set.String(&o.replace, "replace", "put the folder that follows in the place of `PATH`, as emitted scripts do")
-	set.String(&o.line, "line", "with --fs, --snapshot or --replace, the `PLACE` in a script that messages name")
+	set.String(&o.upload, "upload", "upload the folder that follows to `PATH`, which must not exist, as emitted scripts do")
+	set.String(&o.line, "line", "with --fs, --snapshot, --replace or --upload, the `PLACE` in a script that messages name")
 	set.Bool(&o.version, "version i", "print the version")
 	set.Bool(&o.help, "help h", "print this help")
 

@@ -7,8 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/command"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/script/shell"
 )
 
 // readProperties gathers those of -P and then those of -D.
@@ -102,9 +105,35 @@ func (s *session) set(c *syntax.Grunt) error {
 		if err := s.checkProperty(key, setting); err != nil {
 			return syntax.Errorf(c.Pos, "%v", err)
 		}
-		s.properties[key] = setting
+		return s.setProperty(key, setting)
 	default:
 		return syntax.Errorf(c.Pos, "expected SET KEY VALUE; a value with blanks goes in single quotes")
 	}
 	return nil
+}
+
+// setProperty also passes a file system's property to the stages, through the environment. A secret goes only there.
+func (j *job) setProperty(key, setting string) error {
+	isSecret := secret.IsProperty(key)
+	j.properties[key] = setting
+	if isSecret {
+		delete(j.properties, key)
+	}
+	variable := files.PropertyVariable(key)
+	if variable == "" {
+		return nil
+	}
+	if os.Getenv(variable) != setting {
+		if err := j.catchUp(); err != nil { // the earlier batches keep the earlier setting
+			return err
+		}
+	}
+	switch {
+	case j.runs:
+	case isSecret:
+		j.script.AddCommand(key+", a secret, is left out. Set "+variable+", or give AWS credentials.", ":")
+	default:
+		j.script.AddCommand(key, "export "+variable+"="+shell.Quote(setting))
+	}
+	return os.Setenv(variable, setting)
 }

@@ -3,10 +3,13 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
@@ -41,6 +44,11 @@ func (o *options) newSession() (*session, error) {
 		return nil, err
 	}
 	s := newSession(j)
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		if err := j.setProperty(key, properties[key]); err != nil {
+			return nil, err
+		}
+	}
 	if o.profile {
 		s.profile = new(profile)
 	}
@@ -106,6 +114,7 @@ func (s *session) defineParams(definitions, files []string) error {
 // execute carries out one preprocessed statement.
 func (s *session) execute(statement syntax.Statement) error {
 	var err error
+	files.Forget() // each statement sees remote files as they are then
 	s.plan.Dir, s.plan.Lenient = s.dir, !s.eager && !s.options.check
 	defer s.udfs.Stop() // the next statement sees files as they are then, and Ctrl-C finds no worker to end
 	switch statement := statement.(type) {
@@ -132,7 +141,7 @@ func (s *session) add(statement syntax.Statement) error {
 	if err := s.plan.Add(statement); err != nil {
 		return err
 	}
-	*s.history = append(*s.history, statement.Text())
+	*s.history = append(*s.history, secret.Redact(statement.Text()))
 	if _, stores := statement.(*syntax.Store); stores && s.properties["opt.multiquery"] == "false" {
 		s.endBatch()
 	}

@@ -111,7 +111,7 @@ func transfer(carry func(from, to string) error) func(*Command) error {
 		return visitPaths(sources, func(from string, _ fs.FileInfo) error {
 			to := files.Clean(c.destination())
 			if into {
-				to = files.Join(to, filepath.Base(from))
+				to = files.Join(to, filepath.Base(files.WithoutQuery(from)))
 			}
 			if err := c.prepareTarget(from, to); err != nil {
 				return err
@@ -126,13 +126,23 @@ func (c *Command) prepareTarget(from, to string) error {
 		return fmt.Errorf("%s is %s or lies inside it", to, from)
 	}
 	if !c.hadoop() {
-		return files.MkdirAll(files.Dir(to), 0o777)
+		return makeParents(to)
 	}
 	if _, err := files.Lstat(to); err == nil && !c.has("-f") {
 		return fmt.Errorf("%s: %w", to, fs.ErrExist)
 	}
+	if files.SchemeOf(to).IsObjectStore {
+		return nil
+	}
 	_, err := files.Stat(files.Dir(to))
 	return err
+}
+
+func makeParents(path string) error {
+	if files.SchemeOf(path).IsObjectStore {
+		return nil // an object needs none
+	}
+	return files.MkdirAll(files.Dir(path), 0o777)
 }
 
 // holds reports whether inner is outer, or is or would be somewhere below it.
@@ -155,6 +165,9 @@ func holds(outer, inner string) bool {
 }
 
 func moveTree(from, to string) error {
+	if files.SchemeOf(from).IsWeb {
+		return fmt.Errorf("%s: %w", from, files.ErrReadOnly)
+	}
 	err := files.Rename(from, to)
 	if !errors.Is(err, syscall.EXDEV) {
 		return err
@@ -176,7 +189,7 @@ func merge(c *Command) error {
 	if err != nil {
 		return err
 	}
-	if err := files.MkdirAll(files.Dir(c.destination()), 0o777); err != nil {
+	if err := makeParents(c.destination()); err != nil {
 		return err
 	}
 	return staging.Replace(c.destination(), func(w io.Writer) error {

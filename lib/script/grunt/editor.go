@@ -12,6 +12,7 @@ import (
 	"github.com/peterh/liner"
 	"golang.org/x/sys/unix"
 
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/io/staging"
 )
 
@@ -109,7 +110,7 @@ func (e *editor) addHistory(line string) {
 	e.state.AppendHistory(line)
 	file, err := os.OpenFile(e.historyPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err == nil {
-		_, _ = file.WriteString(line + "\n")
+		_, _ = file.WriteString(secret.Redact(line) + "\n")
 		_ = file.Close()
 	}
 }

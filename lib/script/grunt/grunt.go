@@ -12,6 +12,7 @@ import (
 
 	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/base/process"
+	"pigpipe/lib/base/secret"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
@@ -164,7 +165,7 @@ func (s *shell) handle(err error) (stop bool, fatal error) {
 	}
 	s.failed = true
 	if !errors.Is(err, ErrReported) {
-		fmt.Fprintln(os.Stderr, "pig:", ascii.Printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "pig:", ascii.Printable(secret.Redact(err.Error())))
 	}
 	return s.interactive, nil
 }

@@ -96,8 +96,9 @@ func (s *Session) store(parsed *syntax.Store, from Statement) error {
 }
 
 func (s *Session) checkPigstore(out *Output) (err error) {
-	if s.options.Cluster || !files.SchemeOf(location.Resolve(s.Dir, out.Path)).ShellAccess && out.IsFolder() {
-		return errors.New("pigstore writes one local file, with -x local: on a cluster or another file system, use CSVExcelStorage, JsonStorage or PigStorage")
+	scheme := files.SchemeOf(location.Resolve(s.Dir, out.Path))
+	if s.options.Cluster || !scheme.ShellAccess && !scheme.IsObjectStore && !scheme.IsWeb && out.IsFolder() {
+		return errors.New("pigstore writes one local file or object, with -x local: on a cluster or in HDFS, use CSVExcelStorage, JsonStorage or PigStorage")
 	}
 	out.hasNameLine, err = command.CheckPigstore(out.storer, out.Path)
 	return err
@@ -106,6 +107,9 @@ func (s *Session) checkPigstore(out *Output) (err error) {
 // placeFolder settles the names of an output's folder and part file.
 func (s *Session) placeFolder(out *Output) error {
 	path := files.Clean(location.Resolve(s.Dir, out.Path))
+	if files.SchemeOf(path).IsWeb {
+		return syntax.Errorf(out.Pos, "cannot write %s: %w", path, files.ErrReadOnly)
+	}
 	if _, rest := files.Split(path); slices.Contains([]string{"/", ".", ".."}, filepath.Base(rest)) {
 		return syntax.Errorf(out.Pos, "output %s already exists: STORE makes a new folder", out.Path)
 	}

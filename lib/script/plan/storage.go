@@ -39,8 +39,10 @@ func checkPath(path string, pos syntax.Pos) error {
 	if location.Local(path) == "" || strings.Contains(path, "\x00") {
 		return syntax.Errorf(pos, "%s is not a path", syntax.Quote(path))
 	}
-	if err := files.CheckScheme(path); err != nil {
-		return syntax.Errorf(pos, "%w", err)
+	for _, item := range location.Items(path) {
+		if err := files.CheckScheme(item); err != nil {
+			return syntax.Errorf(pos, "%w", err)
+		}
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ func (w *writer) refuseExisting(outputs []*plan.Output) {
 		switch {
 		case !out.IsFolder() || out.Overwrite:
 			continue
+		case w.uploads(out):
+			w.line(separator+"pig"+lineOption(out), "--upload", Quote(out.Path))
 		case w.needsHelper(out):
 			w.line(separator+HadoopCommand, "refuse-existing"+lineOption(out), Quote(out.Path))
 		default:
@@ -36,7 +38,28 @@ func (w *writer) refuseExisting(outputs []*plan.Output) {
 
 func (w *writer) folder(out *plan.Output) string { return fmt.Sprintf("${output[%d]}", w.folders[out]) }
 
+// uploads reports whether an output goes from a local folder to an object store, where nothing can be renamed.
+func (w *writer) uploads(out *plan.Output) bool {
+	return w.cluster == nil && files.SchemeOf(out.Path).IsObjectStore
+}
+
+func (w *writer) upload(out *plan.Output) {
+	option, finished := "--upload", `"`+w.folder(out)+`"`
+	if out.Overwrite {
+		option = "--replace"
+	}
+	if out.IsOneFile() {
+		finished += "/" + Quote(out.Part)
+	}
+	w.line("pig"+lineOption(out), option, Quote(out.Path), "--", finished)
+	w.line("rm -r", `"`+w.folder(out)+`"`)
+}
+
 func (w *writer) commit(out *plan.Output) {
+	if w.uploads(out) {
+		w.upload(out)
+		return
+	}
 	if w.needsHelper(out) {
 		w.commitDraft(out)
 		return

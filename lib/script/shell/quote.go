@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"pigpipe/lib/base/secret"
 )
 
 // Quote returns a word that bash reads as the given text. No argument can hold a NUL, so those are dropped.
@@ -19,7 +21,7 @@ func Quote(text string) string {
 // comment returns text as comment lines, shortened if it is longer than anyone would read.
 func comment(text string) string {
 	const mostLines, mostBytes = 40, 400
-	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' || r == 0 })
+	lines := strings.FieldsFunc(secret.Redact(text), func(r rune) bool { return r == '\n' || r == '\r' || r == 0 })
 	if len(lines) > mostLines {
 		lines = append(lines[:mostLines], "...")
 	}

@@ -24,30 +24,7 @@ type Input struct {
 	tmpDir string
 	// file is set once the start has been read, and stored once Random has been called.
 	file   *stream.File
-	stored random
-}
-
-type random interface {
-	io.ReaderAt
-	io.Closer
-	Size() int64
-}
-
-type section struct {
-	*io.SectionReader
-	io.Closer
-}
-
-func openAt(path string) (random, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	return section{io.NewSectionReader(file, 0, info.Size()), file}, nil
+	stored files.Random
 }
 
 // Error says that the file could not be read, and why.
@@ -73,7 +50,7 @@ func (in *Input) Random() (_ *io.SectionReader, err error) {
 	switch {
 	case in.stored != nil:
 	case in.isStored():
-		in.stored, err = openAt(in.path)
+		in.stored, err = location.OpenAt(in.path)
 	default:
 		in.stored, err = in.spool()
 	}
@@ -91,14 +68,11 @@ func canReopen(path string) bool {
 	if path == location.StandardInput {
 		return false
 	}
-	if !files.SchemeOf(path).HasDescriptors {
-		return true
-	}
 	info, err := location.Stat(path)
 	return err != nil || info.Mode().IsRegular()
 }
 
-func (in *Input) spool() (random, error) {
+func (in *Input) spool() (files.Random, error) {
 	source, err := in.Stream()
 	if err != nil {
 		return nil, err
@@ -113,7 +87,7 @@ func (in *Input) spool() (random, error) {
 		_ = file.Close() // the copy's error says more
 		return nil, err
 	}
-	return section{io.NewSectionReader(file, 0, size), file}, nil
+	return files.Section(file, size), nil
 }
 
 func (in *Input) close() {
