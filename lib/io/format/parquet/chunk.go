@@ -200,6 +200,7 @@ func (c *chunk) loadDictionary() (*column.Column, error) {
 		if p.err == nil {
 			c.dictionaryMemory = spareContexts.Get().(*column.Context)
 			c.dictionary = c.leaf.decode(c.dictionaryMemory, &p.values, selection{end: n})
+			c.dictionary.MarkDictionary()
 		}
 	})
 	return c.dictionary, p.err

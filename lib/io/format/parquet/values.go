@@ -259,11 +259,11 @@ func (l *leaf) decode(ctx *column.Context, v *values, s selection) *column.Colum
 	case format.Int32:
 		c.Ints = widen(ctx.Ints(c.N), view[int32](v.data)[s.start:s.end], s.picks)
 	case format.Int64:
-		c.Ints = widen(ctx.Ints(c.N), view[int64](v.data)[s.start:s.end], s.picks)
+		c.Ints = pick(ctx.Ints, view[int64](v.data)[s.start:s.end:s.end], s.picks)
 	case format.Float:
 		c.Floats = widen(ctx.Floats(c.N), view[float32](v.data)[s.start:s.end], s.picks)
 	case format.Double:
-		c.Floats = widen(ctx.Floats(c.N), view[float64](v.data)[s.start:s.end], s.picks)
+		c.Floats = pick(ctx.Floats, view[float64](v.data)[s.start:s.end:s.end], s.picks)
 	default:
 		c.Strs = v.texts(ctx, l.width, s)
 	}
@@ -274,19 +274,24 @@ func (l *leaf) decode(ctx *column.Context, v *values, s selection) *column.Colum
 }
 
 func widen[To, From int32 | int64 | float32 | float64](dst []To, src []From, picks []int32) []To {
-	switch {
-	case picks != nil:
-		for i, at := range picks[:len(dst)] {
-			dst[i] = To(src[at])
-		}
-	case unsafe.Sizeof(dst[0]) == unsafe.Sizeof(src[0]):
-		copy(view[byte](dst), view[byte](src))
-	default:
+	if picks == nil {
 		for i, number := range src[:len(dst)] {
 			dst[i] = To(number)
 		}
+		return dst
+	}
+	for i, at := range picks[:len(dst)] {
+		dst[i] = To(src[at])
 	}
 	return dst
+}
+
+// pick copies nothing if all the values are wanted.
+func pick[T int64 | float64](room func(int) []T, src []T, picks []int32) []T {
+	if picks == nil {
+		return src
+	}
+	return widen(room(len(picks)), src, picks)
 }
 
 func (v *values) numbers(ctx *column.Context, s selection) []int32 {
