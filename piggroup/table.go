@@ -33,6 +33,7 @@ type table struct {
 	sink  *inputSink
 	limit int // in bytes
 	index hash.Table
+	codes codeCache
 	// encoded holds each group's record key, one after another. ends has the offset at which each one ends.
 	encoded []byte
 	ends    []int
@@ -96,7 +97,7 @@ func (t *table) eachState(do func(groupState)) {
 
 // findGroups returns the group number of each of n rows, and adds the groups that are new.
 func (t *table) findGroups(ctx *column.Context, keys []*column.Column, n int) []uint32 {
-	return t.findGroupsWith(ctx, keys, n, func(groups []uint32) { t.index.Insert(hash.Keys(ctx, t.sink.keys.types, keys), groups) })
+	return t.findGroupsWith(ctx, keys, n, func(groups []uint32) { t.insert(ctx, keys, groups) })
 }
 
 // findGroupsWith is findGroups for a caller that has its own way to insert the keys in the index.
@@ -205,6 +206,7 @@ func (t *table) flushAndReset(w *stream.Worker) error {
 	} else {
 		t.index.Reset()
 	}
+	t.codes.forget()
 	t.subtotals = subtotals{}
 	t.encoded, t.ends, t.rows = t.encoded[:0], t.ends[:0], 0
 	t.eachState(groupState.Reset)

@@ -29,6 +29,8 @@ type Column struct {
 	sourceText   []string
 	gatheredFrom *Column
 	gathered     []int32
+	// dictionary is set by MarkDictionary.
+	dictionary uint64
 	// fields are the columns from which TuplesOf made this one.
 	fields []*Column
 }
@@ -62,6 +64,7 @@ func (ctx *Context) Header(parts Column) *Column {
 	c := &ctx.columns.Take(1)[0]
 	*c = parts
 	c.numbers, c.decimals, c.exact, c.sourceText, c.gatheredFrom, c.fields = nil, nil, nil, nil, nil, nil
+	c.dictionary = 0
 	return c
 }
 

@@ -3,7 +3,6 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/crc32"
 	"hash/maphash"
 	"math"
 	"math/bits"
@@ -105,7 +104,7 @@ type writtenHeader struct {
 // flush writes e.page.
 func (e *chunkEncoder) flush(ctx *column.Context, header writtenHeader) {
 	e.packed = s2.EncodeSnappy(e.packed[:cap(e.packed)], e.page)
-	header.PlainBytes, header.StoredBytes, header.Checksum = int32(len(e.page)), int32(len(e.packed)), int32(crc32.ChecksumIEEE(e.packed))
+	header.PlainBytes, header.StoredBytes, header.Checksum = int32(len(e.page)), int32(len(e.packed)), checksum(e.packed)
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	if err != nil {
 		ctx.Fail(err)

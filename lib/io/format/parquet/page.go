@@ -58,6 +58,8 @@ func (h *pageHeader) entries() int {
 	return 0
 }
 
+func checksum(stored []byte) int32 { return int32(crc32.ChecksumIEEE(stored)) }
+
 // body returns a page's bytes, decompressed.
 func (c *chunk) body(p *page) ([]byte, error) {
 	h, stored := &p.header, p.stored
@@ -73,7 +75,7 @@ func (c *chunk) body(p *page) ([]byte, error) {
 			return nil, ownError{err}
 		}
 	}
-	if h.Checksum.Valid && crc32.ChecksumIEEE(stored) != uint32(h.Checksum.V) {
+	if h.Checksum.Valid && checksum(stored) != h.Checksum.V {
 		return nil, errors.New("a page's checksum is wrong")
 	}
 	codec, levels := c.meta.Codec, 0
