@@ -22,16 +22,19 @@ var Filter = command.Definition{
 	Examples: []command.Example{
 		{Comment: "failed requests of an access log", Command: `pigfilter -w '$8 >= 500' access.log`},
 		{Comment: "fields by name, from CSV into JSON Lines", Command: `pigfilter 'total > 100 AND city ~ "^L"' orders.csv -o large.jsonl`},
+		{Comment: "the largest orders of each city", Command: `pigfilter --by city 'total == MAX(total)' orders.csv`},
 	},
 	NewSpec: func() command.Spec { return new(filterSpec) },
 }
 
 type filterSpec struct {
-	assert *string
+	assert  *string
+	windows windowOptions
 }
 
 func (spec *filterSpec) Declare(set *option.Set) {
 	option.Optional(set.String, &spec.assert, "assert", "fail with `MESSAGE` at the first row for which COND does not hold")
+	spec.windows.declare(set)
 }
 
 func (spec *filterSpec) Run(call *command.Call) error {
@@ -39,9 +42,15 @@ func (spec *filterSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	in, err := call.Input()
+	in, err := spec.windows.open(call)
 	if err != nil {
 		return err
+	}
+	if spec.assert != nil && spec.windows.by != nil {
+		return command.Usagef("--assert and --by cannot go together")
+	}
+	if spec.assert == nil && call.Windows != nil && (spec.windows.by != nil || call.Env.MayHaveWindows(parsed)) {
+		return spec.windows.filter(call, in, parsed)
 	}
 	cond, err := call.Env.Condition(parsed, in.Schema)
 	if err != nil {

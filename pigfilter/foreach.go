@@ -18,21 +18,25 @@ var Foreach = command.Definition{
 	Summary: "pick, compute and flatten fields",
 	Usage:   "'EXPR [AS NAME], ...' | '{ BLOCK }' | --set 'NAME = EXPR' [FILE...]",
 	Description: "FLATTEN(bag) gives a row for each item. A block may FILTER, ORDER, LIMIT\n" +
-		"and DISTINCT bags before its GENERATE.",
+		"and DISTINCT bags before its GENERATE. An aggregate of a field, such as SUM(x),\n" +
+		"is that of all rows, or of those with the same --by. Rows keep their order.",
 	Examples: []command.Example{
 		{Comment: "the seventh and the last field of a log", Command: `pigforeach -w '$6, $NF' access.log`},
 		{Comment: "compute and name fields", Command: `pigforeach 'req.path, ms / 1000 AS seconds' events.jsonl`},
 		{Comment: "change one field and keep the others", Command: `pigforeach --set 'total = total * 2' orders.csv --to csv`},
+		{Comment: "number each city's orders, and give each one's share", Command: `pigforeach --by city 'city, ROW_NUMBER() AS n, total / SUM(total) AS share' orders.csv`},
 	},
 	NewSpec: func() command.Spec { return new(foreachSpec) },
 }
 
 type foreachSpec struct {
 	assignments []string
+	windows     windowOptions
 }
 
 func (spec *foreachSpec) Declare(set *option.Set) {
 	set.Strings(&spec.assignments, "set", "with `'NAME = EXPR'`, change that field or add it at the end; NAME may be $2")
+	spec.windows.declare(set)
 }
 
 // stepMaker makes a step once the schema of the rows that reach it is known.
@@ -43,7 +47,7 @@ func (spec *foreachSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	in, err := call.Input()
+	in, err := spec.windows.open(call)
 	if err != nil {
 		return err
 	}
@@ -55,6 +59,9 @@ func (spec *foreachSpec) Run(call *command.Call) error {
 		if err := in.Then(step); err != nil {
 			return err
 		}
+	}
+	if err := spec.windows.finish(in); err != nil {
+		return err
 	}
 	out, err := call.Output(in.Schema)
 	if err != nil {

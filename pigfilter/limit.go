@@ -1,6 +1,8 @@
 package pigfilter
 
 import (
+	"fmt"
+
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/command"
 	"pigpipe/lib/engine/column"
@@ -18,15 +20,18 @@ var Limit = command.Definition{
 	Examples: []command.Example{
 		{Comment: "the header and three rows", Command: "piglimit -H 3 requests.tsv"},
 		{Comment: "the first failed request", Command: `piglimit -w --where '$8 >= 500' 1 access.log`},
+		{Comment: "the two largest orders of each city", Command: `pigsort 'total DESC' orders.csv | piglimit 2 --by city`},
 	},
 	NewSpec: func() command.Spec { return new(limitSpec) },
 }
 
 type limitSpec struct {
-	giving *string
+	giving  *string
+	windows windowOptions
 }
 
 func (spec *limitSpec) Declare(set *option.Set) {
+	option.Optional(set.String, &spec.windows.by, "by", "keep the first N rows that have each value of `KEYS`")
 	option.Optional(set.String, &spec.giving, "giving", "take only rows of which `STEPS` make something, as ILLUSTRATE does: 'GENERATE items; FILTER cond'")
 }
 
@@ -38,6 +43,9 @@ func (spec *limitSpec) Run(call *command.Call) error {
 	wanted, err := call.RowCount(text)
 	if err != nil {
 		return err
+	}
+	if spec.windows.by != nil {
+		return spec.runByKey(call, wanted)
 	}
 	in, err := call.Input()
 	if err != nil {
@@ -78,4 +86,20 @@ func (spec *limitSpec) Run(call *command.Call) error {
 		}
 		return err
 	})
+}
+
+// runByKey keeps the rows whose number within their key is low enough.
+func (spec *limitSpec) runByKey(call *command.Call, wanted int64) error {
+	if spec.giving != nil {
+		return command.Usagef("--giving and --by cannot go together")
+	}
+	cond, err := syntax.ParseExpr(fmt.Sprintf("ROW_NUMBER() <= %dL", wanted), call.Dialect)
+	if err != nil {
+		return err
+	}
+	in, err := spec.windows.open(call)
+	if err != nil {
+		return err
+	}
+	return spec.windows.filter(call, in, cond)
 }

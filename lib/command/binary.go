@@ -112,7 +112,7 @@ func (in *Input) WillFilter(cond syntax.Expr) { in.laterFilter = &syntax.Filter{
 
 // pushDown tells a binary format which rows and fields the input's steps have a use for.
 func (in *Input) pushDown() {
-	if in.dataset == nil {
+	if in.dataset == nil || in.steps.Stages != nil { // windows look at other rows, and may hold whole ones
 		return
 	}
 	var conditions []syntax.Expr

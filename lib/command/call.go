@@ -41,6 +41,8 @@ type Call struct {
 	Rules   dialect.Rules
 	Dialect syntax.Dialect
 	Env     *expr.Env
+	// Windows, if the operator sets it, applies to the inputs that it then opens.
+	Windows *Windows
 	// Pool writes to the output, once that has begun.
 	Pool *stream.Pool
 	// Memory returns the budget in bytes.

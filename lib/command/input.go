@@ -132,7 +132,7 @@ func (in *Input) addOwnSteps() error {
 // Then adds row steps to the input.
 func (in *Input) Then(steps ...syntax.Step) (err error) {
 	in.parsed = append(in.parsed, steps...)
-	in.steps, err = in.call.Env.Steps(in.parsed, in.schema)
+	in.steps, err = in.compileSteps()
 	if err == nil {
 		in.Schema = in.steps.Schema
 	}
@@ -156,14 +156,27 @@ func (in *Input) run(visit Visitor, read func(Visitor) error) error {
 	if in.call.Pig && in.schema.IsOpen() { // a script would drop the keys that the header lacks
 		fixed = rest.NewCloser(in.schema, new(rest.Keys))
 	}
-	err := read(func(w *stream.Worker, b *column.Batch) error {
-		if fixed != nil {
-			fixed.Close(w.Context, b)
-		}
-		w.KeepTurn = keepTurn
-		in.rows.Add(int64(b.N))
-		return in.steps.Run(w.Context, b, func(b *column.Batch) error { return cmp.Or(visit(w, b), w.Err(), in.call.Context.Err()) })
-	})
+	source := func(visit Visitor) error {
+		return read(func(w *stream.Worker, b *column.Batch) error {
+			if fixed != nil {
+				fixed.Close(w.Context, b)
+			}
+			w.KeepTurn = keepTurn
+			in.rows.Add(int64(b.N))
+			return cmp.Or(visit(w, b), in.call.Context.Err())
+		})
+	}
+	checked := func(w *stream.Worker, b *column.Batch) error {
+		return cmp.Or(visit(w, b), w.Err(), in.call.Context.Err())
+	}
+	var err error
+	if in.steps.Stages != nil {
+		err = in.runWindows(keepTurn, source, checked)
+	} else {
+		err = source(func(w *stream.Worker, b *column.Batch) error {
+			return in.steps.Run(w.Context, b, func(b *column.Batch) error { return checked(w, b) })
+		})
+	}
 	return cmp.Or(err, in.call.checkScriptInput())
 }
 

@@ -37,6 +37,8 @@ type Batch struct {
 	// far has the first few fields that lie well past the end of columns. Each expression of a wide GENERATE may
 	// read one through a batch of its own, and a place for all the fields before it would take quadratic time.
 	far []farField
+	// attached are the columns that Attach gave it.
+	attached []*Column
 }
 
 type farField struct {

@@ -8,6 +8,7 @@ import (
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/aggregate"
+	"pigpipe/lib/eval/window"
 	"pigpipe/lib/lang/schema"
 )
 
@@ -35,6 +36,9 @@ type Form struct {
 
 	// pieces, if set, computes a batch of bags without building them.
 	pieces func(*Args) Pieces
+
+	// window, if set, is the kernel for rows of many keys.
+	window *window.Func
 
 	takesNulls bool
 	// checks holds, for each parameter that is prepared from text, the test of a constant for it.

@@ -32,8 +32,8 @@ const (
 // unbounded is the size of a window that reaches the end of its bag.
 const unbounded = -1
 
-// window is one call of Over on one bag.
-type window struct {
+// bagWindow is one call of Over on one bag.
+type bagWindow struct {
 	*Args
 	tuples        []value.Value
 	before, after int
@@ -41,7 +41,7 @@ type window struct {
 }
 
 // windowFunc sets a result for each tuple of a window.
-type windowFunc func(w *window, results []value.Value)
+type windowFunc func(w *bagWindow, results []value.Value)
 
 func bindOver(call *Call, form *Form) error {
 	if call.Consts[1] == nil {
@@ -54,7 +54,7 @@ func bindOver(call *Call, form *Form) error {
 	}
 	result, err := overResult(call, natural)
 	*form = liftAll(func(a *Args, args []value.Value) (value.Value, bool) {
-		w := window{Args: a, tuples: args[0].Items(), extra: args[min(firstExtraArg, len(args)):]}
+		w := bagWindow{Args: a, tuples: args[0].Items(), extra: args[min(firstExtraArg, len(args)):]}
 		w.before, w.after = w.integer(args, beforeArg, unbounded), w.integer(args, afterArg, 0)
 		results, tuples := a.Values(len(w.tuples)), a.Values(len(w.tuples))
 		compute(&w, results)
@@ -103,17 +103,20 @@ func findWindowFunc(name string, input schema.Type, extras int) (windowFunc, sch
 	}
 	switch name {
 	case "row_number":
-		return eachTuple(func(_ *window, row int) value.Value { return value.Int(int32(row + 1)) }), whole, nil
+		return eachTuple(func(_ *bagWindow, row int) value.Value { return value.Int(int32(row + 1)) }), whole, nil
 	case "cume_dist":
-		return eachTuple(func(w *window, row int) value.Value { return value.Double(float64(row+1) / float64(len(w.tuples))) }), fraction, nil
+		return eachTuple(func(w *bagWindow, row int) value.Value { return value.Double(float64(row+1) / float64(len(w.tuples))) }), fraction, nil
 	case "ntile":
-		return eachTuple(func(w *window, row int) value.Value {
+		return eachTuple(func(w *bagWindow, row int) value.Value {
 			return value.Int(int32(row*min(w.integer(w.extra, 0, 1), len(w.tuples))/len(w.tuples) + 1))
 		}), whole, nil
 	case "first_value":
-		return eachTuple(func(w *window, row int) value.Value { start, _ := w.bounds(row); return w.first(start, value.Value{}) }), input, nil
+		return eachTuple(func(w *bagWindow, row int) value.Value {
+			start, _ := w.bounds(row)
+			return w.first(start, value.Value{})
+		}), input, nil
 	case "last_value":
-		return eachTuple(func(w *window, row int) value.Value { _, end := w.bounds(row); return w.first(end-1, value.Value{}) }), input, nil
+		return eachTuple(func(w *bagWindow, row int) value.Value { _, end := w.bounds(row); return w.first(end-1, value.Value{}) }), input, nil
 	case "lead":
 		return shifted(1), input, nil
 	case "lag":
@@ -128,7 +131,7 @@ func findWindowFunc(name string, input schema.Type, extras int) (windowFunc, sch
 	return findWindowAggregate(name, input.Kind)
 }
 
-func (w *window) integer(args []value.Value, i, otherwise int) int {
+func (w *bagWindow) integer(args []value.Value, i, otherwise int) int {
 	if i >= len(args) {
 		return otherwise
 	}
@@ -141,7 +144,7 @@ func (w *window) integer(args []value.Value, i, otherwise int) int {
 }
 
 // bounds returns the window of a row, which may reach outside the bag.
-func (w *window) bounds(row int) (start, end int) {
+func (w *bagWindow) bounds(row int) (start, end int) {
 	start, end = row-w.before, row+w.after+1
 	if w.before == unbounded {
 		start = 0
@@ -153,15 +156,15 @@ func (w *window) bounds(row int) (start, end int) {
 }
 
 // first returns the first field of a row.
-func (w *window) first(row int, outside value.Value) value.Value {
+func (w *bagWindow) first(row int, outside value.Value) value.Value {
 	if row < 0 || row >= len(w.tuples) {
 		return outside
 	}
 	return w.tuples[row].Field(0)
 }
 
-func eachTuple(f func(w *window, row int) value.Value) windowFunc {
-	return func(w *window, results []value.Value) {
+func eachTuple(f func(w *bagWindow, row int) value.Value) windowFunc {
+	return func(w *bagWindow, results []value.Value) {
 		for row := range results {
 			results[row] = f(w, row)
 		}
@@ -169,7 +172,7 @@ func eachTuple(f func(w *window, row int) value.Value) windowFunc {
 }
 
 func shifted(direction int) windowFunc {
-	return func(w *window, results []value.Value) {
+	return func(w *bagWindow, results []value.Value) {
 		distance, outside := direction*w.integer(w.extra, 0, 1), value.Tuple(w.extra).Field(1)
 		for row := range results {
 			results[row] = w.first(row+distance, outside)
@@ -178,7 +181,7 @@ func shifted(direction int) windowFunc {
 }
 
 func ranks(result func(rank, dense, n int) value.Value) windowFunc {
-	return func(w *window, results []value.Value) {
+	return func(w *bagWindow, results []value.Value) {
 		positions := w.Rows(len(w.extra))
 		for i := range positions {
 			at := w.integer(w.extra, i, 0)

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"pigpipe/lib/engine/value"
+	"pigpipe/lib/eval/window"
 )
 
 // windowFold is an aggregate over the window of each row. S is its state.
@@ -17,36 +18,46 @@ type windowFold[S any] struct {
 	refoldUpTo int
 }
 
-// compute takes linear time, by the two-stack method. A window is cut in two at middle: the states of all the
-// suffixes of the front part are made at once, and the back part grows row by row, until the front is used up.
-func (f windowFold[S]) compute(w *window, results []value.Value) {
+// compute takes linear time. A window that only grows, or is narrow, is added up from left to right. Any other is a moving frame.
+func (f windowFold[S]) compute(w *bagWindow, results []value.Value) {
 	inputs := w.Values(len(w.tuples))
 	for i, tuple := range w.tuples {
 		inputs[i] = f.read(w.Args, tuple.Field(0))
 	}
-	var front []S // front[i] covers the i+1 rows before middle
-	back, whole := f.empty, f.empty
-	middle, next := 0, 0
+	merge := func(earlier, later S) S {
+		f.merge(&earlier, &later)
+		return earlier
+	}
+	var frame window.Frame[S]
+	var ring []S
+	state := f.empty
+	added, pushed := 0, 0 // the rows before these have been given to state and to frame
 	for row := range results {
 		start, end := w.bounds(row)
 		start, end = max(start, 0), min(end, len(inputs))
-		switch {
-		case start > 0 && end-start <= f.refoldUpTo:
-			back, middle, next = f.empty, start, start
-		case start > middle:
-			front = f.suffixes(w.Args, front[:0], inputs[start:end])
-			back, middle, next = f.empty, end, end
-		}
-		for ; next < end; next++ {
-			f.addRow(w.Args, &back, inputs[next])
-		}
-		if start == middle {
-			results[row] = f.result(w.Args, &back)
+		if start == 0 || end-start <= f.refoldUpTo {
+			if start > 0 {
+				state, added = f.empty, start
+			}
+			for ; added < end; added++ {
+				f.addRow(w.Args, &state, inputs[added])
+			}
+			results[row] = f.result(w.Args, &state)
 			continue
 		}
-		whole = front[middle-start-1]
-		f.merge(&whole, &back)
-		results[row] = f.result(w.Args, &whole)
+		if ring == nil {
+			ring, pushed = make([]S, end-start), start // no later window is wider
+		}
+		for pushed-frame.Len() < start {
+			frame.Pop(ring, merge)
+		}
+		for ; pushed < end; pushed++ {
+			state = f.empty
+			f.addRow(w.Args, &state, inputs[pushed])
+			frame.Push(ring, state, merge)
+		}
+		state = frame.Total(ring, merge)
+		results[row] = f.result(w.Args, &state)
 	}
 }
 
@@ -54,16 +65,4 @@ func (f windowFold[S]) addRow(a *Args, state *S, v value.Value) {
 	if !v.IsNull() {
 		f.add(a, state, v)
 	}
-}
-
-// suffixes appends the state of the last input, of the last two, and so on.
-func (f windowFold[S]) suffixes(a *Args, states []S, inputs []value.Value) []S {
-	for i := range inputs {
-		states = append(states, f.empty)
-		f.addRow(a, &states[i], inputs[len(inputs)-1-i])
-		if i > 0 {
-			f.merge(&states[i], &states[i-1])
-		}
-	}
-	return states
 }

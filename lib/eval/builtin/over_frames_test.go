@@ -11,7 +11,7 @@ import (
 
 // foldRows joins the letters in each row's window, and counts the additions and merges.
 func foldRows(letters string, before, after, refoldUpTo int) (results []value.Value, steps int) {
-	w := &window{Args: &Args{Context: new(column.Context)}, before: before, after: after}
+	w := &bagWindow{Args: &Args{Context: new(column.Context)}, before: before, after: after}
 	for i := range letters {
 		w.tuples = append(w.tuples, value.Tuple([]value.Value{value.Chararray(letters[i : i+1])}))
 	}

@@ -66,7 +66,7 @@ func Families() []Family {
 		{"Numbers in text", slices.Concat(numericTextFuncs(), quantityFuncs())},
 		{"Dates and times", datetimeFuncs()},
 		{"URLs, addresses and JSON", slices.Concat(networkFuncs(), jsonFuncs())},
-		{"Nulls and earlier rows", rowFuncs()},
+		{"Nulls and other rows", slices.Concat(rowFuncs(), windowFuncs())},
 		{"Tuples, bags and maps", slices.Concat(tupleFuncs(), bagFuncs(), mapFuncs())},
 		{"Statistics, windows and Bloom filters", slices.Concat(statisticsFuncs(), overFuncs(), bloomFuncs())},
 		{"More of the piggybank", slices.Concat(isoTextFuncs(), piggybankFuncs(), xpathFuncs())},

@@ -20,6 +20,11 @@ func (s *scope) aggregate(x *syntax.Call, f *aggregate.Func) *term {
 		// A bag of the outer row is summed once, and not once for each item.
 		return s.capture(s.outer.value(x))
 	}
+	if s.takesWindows() {
+		if t := s.windowAggregate(x, f); t != nil {
+			return t
+		}
+	}
 	return s.group.once(x, func() *term {
 		return s.onEveryRow(func() *term { return s.namedAggregate(x, f) })
 	})
@@ -125,18 +130,29 @@ func (s *scope) reduce(x *syntax.Call, f *aggregate.Func, bag *relation) *term {
 	return result
 }
 
-func (s *scope) reduceArgument(x *syntax.Call, f *aggregate.Func, bag *relation, arg *Expr) *term {
-	call := aggregate.Call{Arg: arg.Field.Type, StrictTypes: s.rules.StrictTypes, Wrap: s.wrap, Text: syntax.String(x)}
+// bindAggregate returns nil if the call is wrong.
+func (s *scope) bindAggregate(x *syntax.Call, f *aggregate.Func, arg schema.Type) *aggregate.Spec {
+	call := aggregate.Call{Arg: arg, StrictTypes: s.rules.StrictTypes, Wrap: s.wrap, Text: syntax.String(x)}
 	for _, extra := range x.Args[1:] {
 		t := s.value(extra)
 		if t.constant == nil {
-			return s.fail(extra, "this argument of %s must be a constant", x.Name)
+			s.fail(extra, "this argument of %s must be a constant", x.Name)
+			return nil
 		}
 		call.Consts = append(call.Consts, *t.constant)
 	}
 	spec, err := f.Bind(call)
 	if err != nil {
-		return s.fail(x, "%v", err)
+		s.fail(x, "%v", err)
+		return nil
+	}
+	return spec
+}
+
+func (s *scope) reduceArgument(x *syntax.Call, f *aggregate.Func, bag *relation, arg *Expr) *term {
+	spec := s.bindAggregate(x, f, arg.Field.Type)
+	if spec == nil {
+		return s.null()
 	}
 	var needs fieldSet
 	if spec.Param.Kind == schema.Null {

@@ -115,6 +115,7 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 		}
 	}
 	var args []argument
+	firstInner := len(s.windows)
 	ragged, given := false, x.Args
 	if builtIn && s.rules.UncheckedArguments && f.Params == "" {
 		given = nil // Pig passes them on unread, as in RANDOM(42)
@@ -135,6 +136,9 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 		}
 	}
 	site := &callSite{source: x, function: f, ctor: spec.Args, args: args, isRagged: ragged}
+	if s.takesWindows() && !ragged {
+		site.addWindow = func(w *Window, result schema.Field) *term { return s.addWindow(w, result, firstInner) }
+	}
 	return s.onEveryRow(func() *term {
 		if ragged {
 			return s.raggedCall(site)
@@ -161,6 +165,8 @@ type callSite struct {
 	ctor     []string
 	args     []argument
 	isRagged bool
+	// addWindow is set where the operator computes window functions.
+	addWindow func(*Window, schema.Field) *term
 }
 
 // bind checks a call for rows of the given width, which matters only if an argument depends on it.
@@ -180,6 +186,9 @@ func (c *checker) bind(site *callSite, width int) *term {
 	bound, err := site.function.Bind(call)
 	if err != nil {
 		return c.fail(site.source, "%v", err)
+	}
+	if f := bound.Window(); f != nil && (site.addWindow != nil || f.Reversed) {
+		return c.windowCall(site, bound, args)
 	}
 	return c.called(bound, args, site.function)
 }

@@ -29,9 +29,7 @@ func (s *scope) frame(ctx *column.Context, b *column.Batch, outer *frame, owners
 	if len(s.shared) == 0 {
 		return f
 	}
-	f.shared = column.Computed(b.N, len(s.shared), func(ctx *column.Context, i int, rows []int32) *column.Column {
-		return s.shared[i].eval(ctx, f.pick(ctx, rows))
-	})
+	s.addShared(f)
 	// A volatile term gets its one value now, before a reader can ask for only some of the rows.
 	for _, t := range s.eager {
 		if !t.onlyIfLarge || largeGroup(ctx) != nil {
@@ -39,6 +37,19 @@ func (s *scope) frame(ctx *column.Context, b *column.Batch, outer *frame, owners
 		}
 	}
 	return f
+}
+
+// lazyFrame is frame for a part of a step that is computed ahead of the rest.
+func (s *scope) lazyFrame(b *column.Batch) *frame {
+	f := &frame{Batch: b}
+	s.addShared(f)
+	return f
+}
+
+func (s *scope) addShared(f *frame) {
+	f.shared = column.Computed(f.N, len(s.shared), func(ctx *column.Context, i int, rows []int32) *column.Column {
+		return s.shared[i].eval(ctx, f.pick(ctx, rows))
+	})
 }
 
 // pick returns a frame of the given rows, which may repeat. Nil means every row.

@@ -34,6 +34,7 @@ type scope struct {
 	watches []func(ctx *column.Context, f *frame)
 
 	crosses crosses
+	windows []*Window
 }
 
 // eagerTerm is a shared term that is computed as its rows arrive, and not when it is first needed.

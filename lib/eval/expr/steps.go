@@ -41,6 +41,8 @@ type Steps struct {
 	Schema schema.Schema
 	// Nested has the schema of each alias in the last nested block.
 	Nested map[string]schema.Schema
+	// Stages is set if the steps have windows for the operator to compute. It then runs those, and not the whole.
+	Stages []*Stage
 
 	steps   []step
 	checker *checker

@@ -24,6 +24,8 @@ type checker struct {
 	sequential bool
 	// lookBacks counts the calls of PREV and its like.
 	lookBacks int
+	// windowing is nil unless the operator computes the windows.
+	windowing *windowing
 }
 
 func (e *Env) newChecker() *checker {

@@ -25,11 +25,11 @@ func (s *scope) variable(x *syntax.Variable) *term {
 		return s.width()
 	case "NR":
 		s.env.usesRowNumbers = true
-		return place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Overall) })
+		return s.keptPlace(place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Overall) }))
 	case "FNR":
-		return place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Line) })
+		return s.keptPlace(place(x, schema.Long, func(p column.Place) value.Value { return value.Long(p.Line) }))
 	case "FILENAME":
-		return place(x, schema.Chararray, func(p column.Place) value.Value { return value.Chararray(p.File) })
+		return s.keptPlace(place(x, schema.Chararray, func(p column.Place) value.Value { return value.Chararray(p.File) }))
 	}
 	if s.has(x.Name) {
 		return s.fail(x, "$%s is not set: for the field of that name, leave out the $", x.Name)

@@ -62,7 +62,12 @@ func (l *Layout) Unpack(ctx *column.Context, lines []string) *column.Batch {
 	if len(lines) == 0 {
 		return column.FromColumns(0)
 	}
-	return l.split(ctx, joinInArena(ctx, [][]string{lines}, '\n')).batch()
+	return l.UnpackJoined(ctx, joinInArena(ctx, [][]string{lines}, '\n'))
+}
+
+// UnpackJoined is Unpack for lines that each end in a newline.
+func (l *Layout) UnpackJoined(ctx *column.Context, data []byte) *column.Batch {
+	return l.split(ctx, data).batch()
 }
 
 // Batch returns the rows in data, which is whole lines and may be changed.

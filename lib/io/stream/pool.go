@@ -87,7 +87,7 @@ func (p *Pool) Run(claim func(w *Worker) (task func() error, err error)) error {
 
 // run is Run on so many workers, until the tasks say that more are affordable.
 func (p *Pool) run(workers int, claim func(w *Worker) (task func() error, err error)) error {
-	r := &run{pool: p, claim: claim, end: math.MaxInt64, queued: map[int64][]byte{}, passed: map[int64]bool{}}
+	r := &run{pool: p, claim: claim, end: math.MaxInt64, queued: map[int64][]byte{}, lanes: map[any]*turn{}}
 	r.changed.L = &r.mu
 	r.affordable.Store(int64(workers))
 	r.start(0)
@@ -123,8 +123,9 @@ type run struct {
 	queued      map[int64][]byte
 	queuedBytes int
 
-	turn   int64
-	passed map[int64]bool
+	// turn is that of InOrder. ended is passed only by the end of a task, so a new lane starts from it.
+	turn, ended turn
+	lanes       map[any]*turn
 }
 
 func (r *run) start(id int) {
@@ -198,7 +199,7 @@ func (r *run) finish(w *Worker, err error) {
 	case err != nil:
 		r.stopAt(w.task, err)
 	}
-	r.passTurn(w.task)
+	r.passTurns(w.task)
 	for w.task > r.written && w.task < r.end && r.queuedBytes+len(w.Out) > r.pool.backlog()*len(r.pool.Workers)/2 {
 		r.changed.Wait()
 	}
@@ -297,9 +298,11 @@ func (w *Worker) Positions(n int) uint64 {
 }
 
 // InOrder runs step after every earlier task has run its own or ended, and before any later one.
-func (w *Worker) InOrder(step func() error) error {
+func (w *Worker) InOrder(step func() error) error { return w.inTurn(&w.run.turn, step) }
+
+func (w *Worker) inTurn(t *turn, step func() error) error {
 	r := w.run
-	w.takeTurn()
+	w.await(t)
 	r.mu.Lock()
 	abandoned := w.task >= r.end
 	r.mu.Unlock()
@@ -310,7 +313,8 @@ func (w *Worker) InOrder(step func() error) error {
 	if err == nil && !w.KeepTurn && !w.HasMoreBatches {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.passTurn(w.task)
+		t.pass(w.task)
+		r.changed.Broadcast()
 	}
 	return err
 }
@@ -327,22 +331,23 @@ func (c *RowCounter) Take(w *Worker, n int) (first int64, err error) {
 	return first, err
 }
 
-func (w *Worker) takeTurn() {
+func (w *Worker) takeTurn() { w.await(&w.run.turn) }
+
+func (w *Worker) await(t *turn) {
 	w.wasOrdered = true
 	r := w.run
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for r.turn < w.task {
+	for t.next < w.task {
 		r.changed.Wait()
 	}
 }
 
-func (r *run) passTurn(task int64) {
-	if task < r.turn {
-		return
-	}
-	for r.passed[task] = true; r.passed[r.turn]; r.turn++ {
-		delete(r.passed, r.turn)
+func (r *run) passTurns(task int64) {
+	r.turn.pass(task)
+	r.ended.pass(task)
+	for _, lane := range r.lanes {
+		lane.pass(task)
 	}
 	r.changed.Broadcast()
 }

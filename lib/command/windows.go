@@ -1,0 +1,69 @@
+package command
+
+import (
+	"math"
+	"runtime/debug"
+	"slices"
+
+	"pigpipe/lib/eval/expr"
+	"pigpipe/lib/io/stream"
+	"pigpipe/lib/lang/syntax"
+)
+
+// Windows lets the steps of a command's input look ahead, aggregate over rows, and count within keys.
+type Windows struct {
+	Keys []syntax.Expr
+	// Run takes the batches that read gives through the stages.
+	Run func(run *WindowRun, read func(Visitor) error, visit Visitor) error
+}
+
+// WindowRun is what Windows.Run works with.
+type WindowRun struct {
+	Stages []*expr.Stage
+	Pool   *stream.Pool
+	Memory int
+	TmpDir string
+	// KeepTurn is the workers' KeepTurn for a task that visits one batch.
+	KeepTurn bool
+
+	input *Input
+}
+
+// Storage is Input.Storage for the rows that reach a stage.
+func (r *WindowRun) Storage(stage *expr.Stage) *stream.Layout {
+	table := r.input.Table
+	if stage.AreAsRead && table != nil && table.Layout.Tag == nil {
+		return table.Layout
+	}
+	return stream.TypedLayout(stage.Input, r.input.call.Env.Untyped())
+}
+
+// compileSteps checks all the input's steps.
+func (in *Input) compileSteps() (*expr.Steps, error) {
+	if windows := in.call.Windows; windows != nil {
+		return in.call.Env.WindowedSteps(in.parsed, in.schema, windows.Keys)
+	}
+	return in.call.Env.Steps(in.parsed, in.schema)
+}
+
+// FinishWindows makes -g and --having steps of the input if they may have windows, so that those have the same keys.
+// It reports whether any step has one. It is for an operator that does nothing but run the input's steps.
+func (in *Input) FinishWindows() (bool, error) {
+	c := in.call
+	if c.Windows != nil && slices.ContainsFunc(c.after, func(step syntax.Step) bool { return c.Env.MayHaveWindows(step) }) {
+		if err := in.Then(c.after...); err != nil {
+			return false, err
+		}
+		c.after = nil
+	}
+	return in.steps.Stages != nil, nil
+}
+
+func (in *Input) runWindows(keepTurn bool, read func(Visitor) error, visit Visitor) error {
+	c := in.call
+	// The limit of a command that holds no rows would make the collector run without pause.
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64/2 {
+		debug.SetMemoryLimit(limit + int64(c.Memory()/2))
+	}
+	return c.Windows.Run(&WindowRun{in.steps.Stages, in.Pool, c.Memory(), c.TmpDir, keepTurn, in}, read, visit)
+}
