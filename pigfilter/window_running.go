@@ -1,14 +1,13 @@
 package pigfilter
 
 import (
-	"encoding/binary"
 	"errors"
 	"sync/atomic"
 
-	"pigpipe/lib/base/number"
 	"pigpipe/lib/command"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/spill"
+	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/window"
 	"pigpipe/lib/io/stream"
 )
@@ -75,7 +74,7 @@ func (p *pass) running(read rowSource) rowSource {
 					if table.Len() <= 1 || table.Bytes()+states.bytes() <= p.stateLimit() {
 						return w.Err()
 					}
-					byKey = p.newSorter(keyLength)
+					byKey = p.newSorter(spill.SizedLength)
 					defer isFull.Store(true)
 					return exportStates(w, &table, states, byKey)
 				})
@@ -115,12 +114,12 @@ func exportStates(w *stream.Worker, table *keyTable, states runningStates, byKey
 	var sortKey, payload, exported []byte
 	id := 0
 	for key := range table.Keys {
-		sortKey, payload = appendSized(sortKey[:0], key), payload[:0]
+		sortKey, payload = spill.AppendSized(sortKey[:0], key), payload[:0]
 		for _, state := range states {
 			exported = state.Export(exported[:0], id)
-			payload = append(binary.AppendUvarint(payload, uint64(len(exported))), exported...)
+			payload = spill.AppendSized(payload, value.View(exported))
 		}
-		if err := byKey.Add(w.ID, []string{string(sortKey)}, []string{string(payload)}, statePosition); err != nil {
+		if err := byKey.Add(w.ID, []string{value.View(sortKey)}, []string{value.View(payload)}, statePosition); err != nil {
 			return err
 		}
 		id++
@@ -147,9 +146,9 @@ func (p *pass) runPartition(w *stream.Worker, read pieceSource, emit pieceSink) 
 			}
 			exported := piece.Payloads[row]
 			for _, state := range states {
-				size, rest := number.CutUvarint(exported)
-				state.Import(w.Context, int(piece.ids[row]), rest[:size])
-				exported = rest[size:]
+				var own string
+				own, exported = spill.CutSized(exported)
+				state.Import(w.Context, int(piece.ids[row]), own)
 			}
 		}
 		if len(rows) == 0 {

@@ -1,10 +1,8 @@
 package pigfilter
 
 import (
-	"encoding/binary"
 	"strings"
 
-	"pigpipe/lib/base/number"
 	"pigpipe/lib/command"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/key"
@@ -12,17 +10,6 @@ import (
 	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/io/stream"
 )
-
-// appendSized appends text after its length, so that no such text is a prefix of another.
-func appendSized(dst []byte, text string) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(text))), text...)
-}
-
-// keyLength returns the length of the sized text with which a sort key starts.
-func keyLength(sortKey string) int {
-	size, rest := number.CutUvarint(sortKey)
-	return len(sortKey) - len(rest) + int(size)
-}
 
 // sortKeys returns keys that bring together the rows of equal hash keys, and of equal further parts.
 // Nil keys are all the same.
@@ -33,9 +20,9 @@ func sortKeys(ctx *column.Context, keys []string, n int, more ...[]string) []str
 		if keys != nil {
 			own = keys[row]
 		}
-		sortKey := appendSized(ctx.Scratch(), own)
+		sortKey := spill.AppendSized(ctx.Scratch(), own)
 		for _, part := range more {
-			sortKey = appendSized(sortKey, part[row])
+			sortKey = spill.AppendSized(sortKey, part[row])
 		}
 		sorted[row] = ctx.Keep(sortKey)
 	}
@@ -102,7 +89,7 @@ func readPieces(w *stream.Worker, byKey *spill.Sorter, partition int, each func(
 		keys = 0
 		for row := continued; row < len(ids); row++ {
 			if keys == 0 || !strings.HasPrefix(b.Keys[row], last) {
-				last, keys = b.Keys[row][:keyLength(b.Keys[row])], keys+1
+				last, keys = b.Keys[row][:spill.SizedLength(b.Keys[row])], keys+1
 			}
 			ids[row] = uint32(keys - 1)
 		}

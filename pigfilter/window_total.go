@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"pigpipe/lib/base/number"
 	"pigpipe/lib/command"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/hash"
+	"pigpipe/lib/engine/spill"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/eval/expr"
@@ -211,7 +211,7 @@ func (t totals) replay(held *heldRows, keys int, visit command.Visitor) error {
 }
 
 func (p *pass) totalSorted(held *heldRows, visit command.Visitor) error {
-	byKey := p.newSorter(keyLength)
+	byKey := p.newSorter(spill.SizedLength)
 	defer byKey.Close()
 	err := held.replay(false, func(w *stream.Worker, b *column.Batch, _ []uint32) error {
 		var values [][]string
@@ -237,8 +237,8 @@ func (p *pass) totalPartition(w *stream.Worker, read pieceSource, emit pieceSink
 		if piece.isFresh {
 			ofKey = ofKey[:0]
 			for range piece.keys {
-				size, rest := number.CutUvarint(packed)
-				ofKey, packed = append(ofKey, rest[:size]), rest[size:]
+				result, rest := spill.CutSized(packed)
+				ofKey, packed = append(ofKey, result), rest
 			}
 		}
 		results := w.Strs(len(piece.ids))
@@ -259,7 +259,7 @@ func (p *pass) addUpPartition(w *stream.Worker, read pieceSource) (string, error
 			return
 		}
 		for _, result := range packColumns(w.Context, t.results(w.Context, keys), keys) {
-			packed = appendSized(packed, result)
+			packed = spill.AppendSized(packed, result)
 		}
 		for _, accumulator := range t.accumulators {
 			accumulator.Reset()

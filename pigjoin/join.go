@@ -19,7 +19,7 @@ import (
 var Join = command.Definition{
 	Name:    "pigjoin",
 	Summary: "pair the rows of two inputs that have equal keys",
-	Usage:   "{--on NAMES | --by KEYS} LEFT RIGHT [FILE...]",
+	Usage:   "{--on NAMES | --by KEYS | --asof EXPR | --diff} LEFT RIGHT [FILE...]",
 	Description: "A result row has the left fields and then the right. Null keys match nothing.\n" +
 		"--on writes each key once, in its place on the left. --by keeps the keys of both sides.\n" +
 		"Rows follow the left input if the right one fits in memory. An option that\n" +
@@ -27,6 +27,9 @@ var Join = command.Definition{
 	Examples: []command.Example{
 		{Comment: "add each host's team, and write CSV", Command: "pigjoin -H --on host requests.tsv hosts.tsv -o owned.csv"},
 		{Comment: "requests to hosts that no team owns", Command: "pigjoin -H --anti --on host requests.tsv hosts.tsv"},
+		{Comment: "the version that was running at each error", Command: "pigjoin --left --on host --asof time errors.csv deploys.csv"},
+		{Comment: "the network of each address", Command: "pigjoin --left --cidr --by ip --by net access.log networks.csv -g 'ip, owner'"},
+		{Comment: "what changed between two exports", Command: "pigjoin --diff --on sku prices-old.csv prices-new.csv"},
 	},
 	Spills:   true,
 	Produces: true,
@@ -39,11 +42,15 @@ type joinSpec struct {
 	left, right, full, semi, anti bool
 	sorted, unordered             bool
 	alias                         option.PerInput[string]
+	nearest                       nearestOptions
+	diff                          bool
 }
 
 func (spec *joinSpec) Declare(set *option.Set) {
 	option.Optional(set.String, &spec.on, "on", "match rows on the fields `NAMES`, which every input has")
 	set.StringPerInput(&spec.by, "by", "match rows on `KEYS`, which may be any expressions")
+	spec.nearest.declare(set)
+	set.Bool(&spec.diff, "diff", "write the rows that went (-) and came (+), in key order")
 	set.Bool(&spec.left, "left", "keep left rows that have no match")
 	set.Bool(&spec.right, "right", "keep right rows that have no match")
 	set.Bool(&spec.full, "full", "keep both")
@@ -70,10 +77,18 @@ type join struct {
 	keepMatched bool
 	// merged is nil without --on.
 	merged *mergedKeys
-	result result
+	// leftOrder is the left side's time or address in a nearestJoin.
+	leftOrder *expr.Expr
+	result    result
 }
 
 func (spec *joinSpec) Run(call *command.Call) error {
+	switch {
+	case spec.diff:
+		return spec.runDiff(call)
+	case spec.nearest.given():
+		return spec.runNearest(call)
+	}
 	keys, err := spec.parseKeys(call)
 	if err != nil {
 		return err
@@ -85,6 +100,27 @@ func (spec *joinSpec) Run(call *command.Call) error {
 	if err := j.chooseKind(spec); err != nil {
 		return err
 	}
+	if err := j.compileKeys(spec, keys); err != nil {
+		return err
+	}
+	if spec.unordered && j.pairs && !spec.sorted {
+		j.probe, err = j.largestSide()
+		if err != nil {
+			return err
+		}
+	}
+	if err := j.startResult(); err != nil {
+		return err
+	}
+	if spec.sorted {
+		return j.mergeSorted()
+	}
+	return j.hash()
+}
+
+// compileKeys checks each side's keys. orders has, for a nearestJoin, the expression that orders each side.
+func (j *join) compileKeys(spec *joinSpec, keys [][]syntax.Expr, orders ...syntax.Expr) (err error) {
+	call := j.call
 	compiled := make([][]*expr.Expr, len(j.sides))
 	hasFields := slices.ContainsFunc(j.sides, func(s *side) bool { return !s.input.IsVoid() })
 	for i, s := range j.sides {
@@ -93,6 +129,9 @@ func (spec *joinSpec) Run(call *command.Call) error {
 				return err
 			}
 			s.assumeKeys(keys[i])
+			if orders != nil {
+				s.assumeKeys(orders[i : i+1])
+			}
 		}
 		if spec.on != nil && j.pairs {
 			if err := s.addLateKeys(keys[i]); err != nil {
@@ -111,25 +150,10 @@ func (spec *joinSpec) Run(call *command.Call) error {
 	if err := expr.Unify(compiled...); err != nil {
 		return err
 	}
-	if spec.on != nil && j.pairs {
+	if spec.on != nil && j.pairs && len(keys[0]) > 0 {
 		j.merged, err = newMergedKeys(keys[0], j.sides)
-		if err != nil {
-			return err
-		}
 	}
-	if spec.unordered && j.pairs && !spec.sorted {
-		j.probe, err = j.largestSide()
-		if err != nil {
-			return err
-		}
-	}
-	if err := j.startResult(); err != nil {
-		return err
-	}
-	if spec.sorted {
-		return j.mergeSorted()
-	}
-	return j.hash()
+	return err
 }
 
 // assumeKeys gives an input of no bytes, which has no header, the fields that its keys name.

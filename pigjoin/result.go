@@ -43,6 +43,7 @@ func (j *join) startResult() error {
 	} else if !j.call.Rules.PigFieldNames {
 		j.call.Env.JoinKeys = j.sharedKeyNames(joined)
 	}
+	j.preferLeftOrder(joined)
 	out, err := j.call.Output(joined)
 	switch {
 	case err != nil:
