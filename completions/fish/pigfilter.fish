@@ -1,5 +1,6 @@
 # Written by make generate.
 complete -c pigfilter -l assert -r -d 'fail with MESSAGE at the first row for which COND does not hold'
+complete -c pigfilter -l by -r -d 'PREV, RUNNING_SUM, SUM and their like count within the rows that have equal KEYS'
 complete -c pigfilter -s s -l schema -r -d 'name and type the input\'s fields: SCHEMA is like \'a, b:int\''
 complete -c pigfilter -s H -l header -d 'each file\'s first line names the fields; write such a line too'
 complete -c pigfilter -s d -s F -l delimiter -r -d 'split the input at TEXT, not at tabs'

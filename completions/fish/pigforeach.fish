@@ -1,5 +1,6 @@
 # Written by make generate.
 complete -c pigforeach -l set -r -d 'with \'NAME = EXPR\', change that field or add it at the end; NAME may be $2'
+complete -c pigforeach -l by -r -d 'PREV, RUNNING_SUM, SUM and their like count within the rows that have equal KEYS'
 complete -c pigforeach -s s -l schema -r -d 'name and type the input\'s fields: SCHEMA is like \'a, b:int\''
 complete -c pigforeach -s H -l header -d 'each file\'s first line names the fields; write such a line too'
 complete -c pigforeach -s d -s F -l delimiter -r -d 'split the input at TEXT, not at tabs'

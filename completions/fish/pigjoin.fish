@@ -1,6 +1,9 @@
 # Written by make generate.
 complete -c pigjoin -l on -r -d 'match rows on the fields NAMES, which every input has'
 complete -c pigjoin -l by -r -d 'match rows on KEYS, which may be any expressions'
+complete -c pigjoin -l asof -r -d 'match the latest right row whose time or number EXPR is not after the left row\'s'
+complete -c pigjoin -l cidr -d 'the last key is an address on the left and a network on the right: match the narrowest'
+complete -c pigjoin -l diff -d 'write the rows that went (-) and came (+), in key order'
 complete -c pigjoin -l left -d 'keep left rows that have no match'
 complete -c pigjoin -l right -d 'keep right rows that have no match'
 complete -c pigjoin -l full -d 'keep both'

@@ -1,4 +1,5 @@
 # Written by make generate.
+complete -c piglimit -l by -r -d 'keep the first N rows that have each value of KEYS'
 complete -c piglimit -l giving -r -d 'take only rows of which STEPS make something, as ILLUSTRATE does: \'GENERATE items; FILTER cond\''
 complete -c piglimit -s s -l schema -r -d 'name and type the input\'s fields: SCHEMA is like \'a, b:int\''
 complete -c piglimit -s H -l header -d 'each file\'s first line names the fields; write such a line too'
