@@ -15,6 +15,7 @@ import org.apache.pig.data.DataBag;
 import org.apache.pig.data.DefaultDataBag;
 import org.apache.pig.data.SingleTupleBag;
 import org.apache.pig.data.Tuple;
+import org.apache.pig.impl.logicalLayer.schema.Schema;
 
 /** The back end's instances for one call in a script, on one thread. */
 final class CallSite {
@@ -99,7 +100,8 @@ final class CallSite {
     void finish() throws IOException {
         if (function.needEndOfAllInputProcessing()) {
             function.setEndOfAllInput(true);
-            Object last = function.exec(Decoder.TUPLES.newTuple(Math.max(1, signature.function().getInputSchema().size())));
+            Schema parameters = signature.parameters();
+            Object last = function.exec(Decoder.TUPLES.newTuple(parameters == null ? 0 : parameters.size()));
             if (last instanceof DataBag && ((DataBag) last).size() > 0) {
                 throw new Failure("it gives rows after the end of its input, which is not supported");
             }

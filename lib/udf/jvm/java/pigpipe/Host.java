@@ -28,6 +28,11 @@ final class Host implements Service {
     @Override
     public void serve(String action, Decoder arguments, Encoder results) throws IOException {
         Properties given = new Properties();
+        // Pig sets these itself, and its own functions read them.
+        String now = System.getenv().getOrDefault("PIG_NOW", Long.toString(System.currentTimeMillis()));
+        given.setProperty("exectype", "LOCAL");
+        given.setProperty("pig.script.submitted.timestamp", now);
+        given.setProperty("pig.job.submitted.timestamp", now);
         given.putAll((Map<?, ?>) arguments.value());
         for (String path : arguments.strings()) {
             JARS.add(new File(path).toURI().toURL());

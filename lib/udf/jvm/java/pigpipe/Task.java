@@ -40,13 +40,15 @@ final class Task extends TaskContext<Object> implements PigProgressable, PigLogg
 
     /** Makes this thread one of the back end. */
     static void enter() {
-        int number = Integer.parseInt(Host.properties().getProperty("pig.task.number", "0"));
+        int number = Integer.parseInt(System.getenv().getOrDefault("PIG_TASK", "0"));
         String id = String.format("local0_0001_m_%06d", number);
         Configuration settings = new Configuration(false);
         settings.set("mapreduce.job.id", "job_local0_0001");
         settings.set("mapreduce.task.id", "task_" + id);
         settings.set("mapreduce.task.attempt.id", "attempt_" + id + "_0");
         settings.setInt("mapreduce.task.partition", number);
+        settings.setInt("mapreduce.task.index", number);
+        settings.setBoolean("mapreduce.task.ismap", true);
         settings.setInt("mapreduce.job.application.attempt.id", 0);
         Configuration configuration = configuration(settings);
         UDFContext.getUDFContext().addJobConf(configuration);
