@@ -100,7 +100,7 @@ test-cluster: all
 
 # Runs scripts and commands with jars. Needs Maven and JDK 17.
 test-java: all
-	cache=$$(test/java/install) && JAVA_CACHE=$$cache go test -tags java -count=1 -timeout 30m ./test/java
+	cache=$$(test/java/install) && JAVA_CACHE=$$cache go test -tags java -count=1 -timeout 30m ./test/java ./test/retry
 
 lint: all
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

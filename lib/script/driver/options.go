@@ -6,6 +6,7 @@ import (
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/command"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/udf/jvm"
 )
 
 type options struct {
@@ -25,8 +26,8 @@ type options struct {
 	emit, check, dryRun, profile bool
 	stopOnFailure, noMultiquery  bool
 
-	help, version, functions, fileCommand      bool
-	line, remoteDir, snapshot, replace, upload string
+	help, version, functions, fileCommand, setupJava bool
+	line, remoteDir, snapshot, replace, upload       string
 }
 
 const description = `Compiles Pig Latin to a bash script of pigpipe's commands, and runs it. The options are Apache Pig's,
@@ -71,6 +72,7 @@ func (o *options) declare() *option.Set {
 	set.Bool(&o.stopOnFailure, "stop_on_failure F", "stop at the first error in statements that are piped in; a script always does")
 	set.Strings(&o.execTypes, "exectype x", "the execution `MODE`: local, which is the default, or mapreduce")
 	set.Bool(&o.functions, "functions", "list the built-in functions, or describe those that are named")
+	set.Bool(&o.setupJava, "setup-java", "fetch the jars of Apache Pig that users' jars need, from Maven Central or $"+jvm.MirrorVariable)
 	set.Bool(&o.fileCommand, "fs", "run the one file command that follows, as emitted scripts do")
 	set.String(&o.remoteDir, "in", "with --fs, take paths against `FOLDER`, which has a scheme such as hdfs://")
 	set.String(&o.snapshot, "snapshot", "record in `FOLDER` the files of the LOAD path that follows, as emitted scripts do")
