@@ -19,6 +19,12 @@ func TestFoldersAndGlobs(t *testing.T) {
 	f.put("t/empty.tsv", "")
 	f.expect(`pigunion s3://$B/in`, "in/a/z.tsv\nin/a.tsv\nin/b c+d%41é.tsv\n")
 	f.expect(`pigunion "s3a://$B/in*/[ax].tsv" "s3n://$B/{in/a,t/empty.tsv}" "gs://$B/odd,name[1].tsv"`, "in/a.tsv\nin2/x.tsv\nin/a/z.tsv\nodd,name[1].tsv\n")
+	f.put("t/more.csv", "n,sku\n3,c\n")
+	f.inject(nil)
+	f.expect(`pigsort n "s3://$B/t/*.csv" --to csv -g sku; pigunion s3://$B/t/more.csv -o s3://$B/t.parquet; pigunion s3://$B/t.parquet --to csv`, "sku\na\nb\nc\nn,sku\n3,c\n")
+	if gets := f.sent("GET /" + f.bucket + "/t/orders.csv"); len(gets) != 1 {
+		t.Errorf("a small object took %q", gets)
+	}
 	f.expect(`pigforeach 'sku, $FILENAME AS f' --where 'n > 1' s3://$B/t/orders.csv --to csv`, "sku,f\nb,s3://$B/t/orders.csv\n")
 	f.expect(`pig -e "a = LOAD 's3://$B/t/orders.csv' USING pigload(); b = FILTER a BY n == 1; DUMP b;"`, "(a,1)\n")
 	f.expectFailure(`pigdistinct s3://$B/in/missing`, "input path does not exist: s3://")

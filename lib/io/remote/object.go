@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -27,6 +28,9 @@ var (
 	fetching atomic.Int64
 	// buffers has *[]byte of chunkBytes.
 	buffers sync.Pool
+	// kept has the content of small objects, by name.
+	kept      Cache[[]byte]
+	keptBytes atomic.Int64
 )
 
 // Getter requests some bytes of one version of an object. It retries the request, and the caller the body.
@@ -36,6 +40,8 @@ type Getter func(ctx context.Context, offset, length int64) (io.ReadCloser, erro
 type Object struct {
 	path string
 	size int64
+	// name is the path and the version.
+	name string
 	get  Getter
 
 	ctx    context.Context
@@ -55,8 +61,8 @@ type chunk struct {
 }
 
 // NewObject makes no request yet. Read starts at offset.
-func NewObject(path string, size, offset int64, get Getter) *Object {
-	o := &Object{path: path, size: size, get: get, requested: offset}
+func NewObject(path string, info *files.Info, offset int64, get Getter) *Object {
+	o := &Object{path: path, size: info.Bytes, name: path + " " + info.Version, get: get, requested: offset}
 	o.ctx, o.cancel = context.WithCancel(context.Background())
 	return o
 }
@@ -101,9 +107,25 @@ func (o *Object) readAhead() {
 		o.queue, o.requested = append(o.queue, c), offset+length
 		go func() {
 			defer close(c.done)
-			c.err = o.fill(o.ctx, c.unread, offset)
+			c.err = o.fillChunk(c.unread, offset)
 		}()
 	}
+}
+
+// fillChunk keeps the first small objects that are read, since a folder's headers are read before its rows.
+func (o *Object) fillChunk(p []byte, offset int64) error {
+	if int64(len(p)) != o.size || o.size > peekBytes {
+		return o.fill(o.ctx, p, offset)
+	}
+	if content, found := kept.Get(o.name); found {
+		copy(p, content)
+		return nil
+	}
+	err := o.fill(o.ctx, p, 0)
+	if err == nil && keptBytes.Add(o.size) <= files.TransferBudget()/2 {
+		kept.Put(o.name, bytes.Clone(p))
+	}
+	return err
 }
 
 func newChunk(length int64) *chunk {

@@ -199,7 +199,7 @@ func (s *system) Open(path string, offset int64) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, o.failure("open", err)
 	}
-	return remote.NewObject(o.path, info.Bytes, offset, o.ranges(info)), nil
+	return remote.NewObject(o.path, info, offset, o.ranges(info)), nil
 }
 
 func (s *system) OpenVersion(path string, info *files.Info) (files.Object, error) {
@@ -207,7 +207,7 @@ func (s *system) OpenVersion(path string, info *files.Info) (files.Object, error
 	if err != nil {
 		return nil, err
 	}
-	return remote.NewObject(o.path, info.Bytes, 0, o.ranges(info)), nil
+	return remote.NewObject(o.path, info, 0, o.ranges(info)), nil
 }
 
 // ranges returns the getter of one version of the object.

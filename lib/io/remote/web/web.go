@@ -134,7 +134,7 @@ func (s *system) List(path string) ([]fs.DirEntry, error) {
 func (s *system) Open(path string, offset int64) (io.ReadCloser, error) {
 	p, err := s.probe(path)
 	if err == nil && p.info.Version != "" {
-		return remote.NewObject(path, p.info.Bytes, offset, s.ranges(path, p.info, p.start)), nil
+		return remote.NewObject(path, p.info, offset, s.ranges(path, p.info, p.start)), nil
 	}
 	var body io.ReadCloser
 	if err == nil {
@@ -147,7 +147,7 @@ func (s *system) Open(path string, offset int64) (io.ReadCloser, error) {
 }
 
 func (s *system) OpenVersion(path string, info *files.Info) (files.Object, error) {
-	return remote.NewObject(path, info.Bytes, 0, s.ranges(path, info, nil)), nil
+	return remote.NewObject(path, info, 0, s.ranges(path, info, nil)), nil
 }
 
 // ranges returns the getter of one version of a file, whose start may be known.
