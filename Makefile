@@ -23,7 +23,7 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-s3 test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
 
 all:
 	go build -pgo $(PGO) -ldflags '-s -w' -o bin/ ./cmd/...
@@ -101,6 +101,10 @@ test-cluster: all
 # Runs scripts and commands with jars. Needs Maven and JDK 17.
 test-java: all
 	cache=$$(test/java/install) && JAVA_CACHE=$$cache go test -tags java -count=1 -timeout 30m ./test/java ./test/retry
+
+# Runs the tests of remote files against a real S3 server, on loopback. Needs SeaweedFS's weed.
+test-s3: all
+	weed=$$(command -v weed) && S3_TEST_WEED=$$weed go test -count=1 ./test/remote
 
 lint: all
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -20,6 +20,7 @@ complete -c pig -l fs -d 'run the one file command that follows, as emitted scri
 complete -c pig -l in -r -d 'with --fs, take paths against FOLDER, which has a scheme such as hdfs://'
 complete -c pig -l snapshot -r -d 'record in FOLDER the files of the LOAD path that follows, as emitted scripts do'
 complete -c pig -l replace -r -d 'put the folder that follows in the place of PATH, as emitted scripts do'
-complete -c pig -l line -r -d 'with --fs, --snapshot or --replace, the PLACE in a script that messages name'
+complete -c pig -l upload -r -d 'upload the folder that follows to PATH, which must not exist, as emitted scripts do'
+complete -c pig -l line -r -d 'with --fs, --snapshot, --replace or --upload, the PLACE in a script that messages name'
 complete -c pig -s i -l version -d 'print the version'
 complete -c pig -s h -l help -d 'print this help'

@@ -65,6 +65,7 @@ var topics = []topic{
 	{"pigpipe-formats", "the files that pigload reads and pigstore writes", "docs/formats.md"},
 	{"pigpipe-functions", "the functions of commands and scripts", "docs/functions.md"},
 	{"pigpipe-logs", "access logs, syslog, and records of several lines", "docs/logs.md"},
+	{"pigpipe-remote", "files in S3 and on the web", "docs/remote.md"},
 	{"pigpipe-stream", "how rows pass from command to command", "docs/stream-format.md"},
 	{"pigpipe-times", "dates, times, patterns and zones in the commands", "docs/times.md"},
 }

@@ -88,6 +88,8 @@ func (o *options) run(operands []string) error {
 		return takeSnapshot(o.line, o.snapshot, operands)
 	case o.replace != "":
 		return replaceOutput(o.Stdin, o.line, o.replace, operands)
+	case o.upload != "":
+		return uploadOutput(o.line, o.upload, operands)
 	case o.fileCommand:
 		signal.Ignore(syscall.SIGPIPE) // a reader that has had enough is no failure
 		return runFileCommand(o.Stdout, o.line, o.remoteDir, operands)
