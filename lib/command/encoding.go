@@ -1,8 +1,11 @@
 package command
 
 import (
+	"os"
 	"slices"
 	"strings"
+
+	"golang.org/x/term"
 
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/io/format"
@@ -70,7 +73,30 @@ func (o *Output) writerOf(e encoding, s schema.Schema) (*store.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if w.IsBinary && o.isStandardOutput(e) {
+		return w, checkTakesBinary(o.call.Stdout)
+	}
 	return w, w.Err
+}
+
+func (o *Output) isStandardOutput(e encoding) bool {
+	return !e.isFlushed && o.call.Options.outputPath() == "" && o.call.Options.Into == ""
+}
+
+func isRegular(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+func checkTakesBinary(out *os.File) error {
+	if term.IsTerminal(int(out.Fd())) {
+		return Usagef("a binary format is not written to a terminal: name a file with -o, or pipe it on")
+	}
+	info, err := out.Stat()
+	if err == nil && info.Mode().IsRegular() && info.Size() > 0 && writesAtEnd(out) {
+		return Usagef("a binary format cannot be added to the end of a file: write another file, and read them together")
+	}
+	return nil
 }
 
 func (o *Output) chooseWriter(e encoding, s schema.Schema) (*store.Writer, error) {
@@ -78,7 +104,7 @@ func (o *Output) chooseWriter(e encoding, s schema.Schema) (*store.Writer, error
 	request := store.Request{
 		Schema: s, Untyped: c.Env.Untyped(), Verbatim: c.Options.Write.Verbatim, MaxWidth: e.maxWidth, IsStream: e.isStream,
 		Live:    !e.isFlushed && slices.ContainsFunc(c.inputs, func(in *Input) bool { return in.Size < 0 }),
-		Threads: len(c.Pool.Workers), Memory: c.Memory, TmpDir: c.TmpDir,
+		Threads: len(c.Pool.Workers), Memory: c.Memory, TmpDir: c.TmpDir, ToPipe: o.isStandardOutput(e) && !isRegular(c.Stdout),
 	}
 	if e.dropsAliases {
 		request.Schema = format.WithoutAliases(request.Schema)

@@ -90,17 +90,21 @@ var (
 		Code: heavy.NewPart[Code]("framed Snappy", ".sz"),
 	}
 	Zip = &Codec{
-		Name: "zip", Extensions: []string{".zip"}, Magic: []string{"PK\x03\x04", "PK\x05\x06"},
+		Name: "zip", Extensions: []string{".zip"}, Magic: []string{ZipMagic, "PK\x05\x06"},
 		Joining: NeverJoins, Code: heavy.NewPart[Code]("zip", ".zip"),
 	}
 )
+
+// Workbook decodes an xlsx file to its first sheet's CSV, for a small command that finds one too late to exec.
+// No name or magic selects it.
+var Workbook = &Codec{Name: "xlsx", Code: heavy.NewPart[Code]("reading xlsx", "xlsx")}
 
 // Tar is refused. Its magic is not at the start: see IsTar.
 var Tar = &Codec{Name: "tar", Extensions: []string{".tar", ".tgz", ".tbz2", ".txz"}}
 
 // All is the table. Of two codecs with the same magic the earlier is taken, unless the file's name says the other.
 var All = []*Codec{
-	Gzip, Deflate, Zstd, Bzip2, XZ, LZ4, Snappy, FramedSnappy, Zip, Tar,
+	Gzip, Deflate, Zstd, Bzip2, XZ, LZ4, Snappy, FramedSnappy, Zip, Tar, Workbook,
 	{Name: "lzo", Extensions: []string{".lzo", ".lzo_deflate"}, Magic: []string{"\x89LZO\x00\r\n\x1a\n"}},
 	{Name: "brotli", Extensions: []string{".br"}},
 	{Name: "7z", Extensions: []string{".7z"}, Magic: []string{"7z\xbc\xaf\x27\x1c"}},
@@ -114,6 +118,7 @@ var All = []*Codec{
 // The starts of frames.
 const (
 	ZstdMagic         = "\x28\xb5\x2f\xfd"
+	ZipMagic          = "PK\x03\x04"
 	LZ4Magic          = "\x04\x22\x4d\x18"
 	FramedSnappyMagic = "\xff\x06\x00\x00sNaPpY"
 )

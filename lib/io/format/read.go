@@ -123,6 +123,9 @@ func CheckReadable(file *stream.File) error {
 	if f.IsBinary() {
 		return fmt.Errorf("%s is %s, and cannot be read as text, or as one input with files of another format; use pigunion", file.Name, f.Name)
 	}
+	if f != nil && f.Refusal != nil {
+		return fmt.Errorf("cannot read %s: %s", file.Name, f.Refusal(file.Name))
+	}
 	if f != nil && !f.isReadable() {
 		return fmt.Errorf("cannot read %s: %s is not built in; convert it to CSV or JSON Lines", file.Name, f.Name)
 	}

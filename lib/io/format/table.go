@@ -30,6 +30,8 @@ type Format struct {
 	Delimiters string
 	// TakesAnyKeys says that the writer knows rest fields. Any other gets rows of fixed fields.
 	TakesAnyKeys bool
+	// Refusal, if set, says why a file that has the Magic is not read.
+	Refusal func(path string) string
 	// Class is Pig's load or store function for the format.
 	Class *Class
 }
@@ -51,18 +53,25 @@ var formats = []Format{
 	{Name: "regex", Reader: load.Regex},
 	{Name: "lines", Reader: load.Lines},
 	{Name: "parquet", Extensions: []string{".parquet", ".parq"}, Magic: []string{"PAR1\x15"}, Binary: ParquetReader, Writer: writeParquet},
+	{Name: "avro", Extensions: []string{".avro"}, Magic: []string{"Obj\x01"}, Binary: AvroReader, Writer: store.Heavy(AvroWriter), TakesAnyKeys: true},
+	{
+		Name: "arrow", Aliases: []string{"feather"}, Extensions: []string{".arrow", ".feather"}, Magic: []string{"ARROW1\x00"},
+		Binary: ArrowReader, Writer: store.Heavy(ArrowWriter), TakesAnyKeys: true,
+	},
+	{
+		Name: "arrows", Extensions: []string{".arrows"}, Magic: []string{"\xff\xff\xff\xff"},
+		Binary: ArrowReader, Writer: store.Heavy(ArrowStreamWriter), TakesAnyKeys: true,
+	},
+	{Name: "xlsx", Extensions: []string{".xlsx"}, Magic: []string{codec.ZipMagic}, Reader: load.XLSX, Writer: store.Heavy(XLSXWriter), TakesAnyKeys: true},
+	{Name: "xlsm", Extensions: []string{".xlsm"}, Reader: load.XLSX},
 	{Name: "markdown", Aliases: []string{"md"}, Extensions: []string{".md", ".markdown"}, Writer: store.Markdown},
 	{Name: "dump", Writer: store.Dump},
 	{Name: "table", Writer: store.Table},
 	{Name: "bars", Writer: store.Bars},
 	{Name: "typed", Writer: store.Typed, TakesAnyKeys: true},
 
-	{Name: "avro", Extensions: []string{".avro"}, Magic: []string{"Obj\x01"}},
-	{Name: "arrow", Extensions: []string{".arrow", ".feather"}, Magic: []string{"ARROW1\x00"}},
 	{Name: "orc", Extensions: []string{".orc"}},
-	{Name: "xls", Extensions: []string{".xls"}},
-	{Name: "ods", Extensions: []string{".ods"}},
-	{Name: "xlsx", Extensions: []string{".xlsx"}},
+	{Name: "xls", Extensions: []string{".xls"}, Magic: []string{compoundMagic}, Refusal: compoundRefusal},
 	{Name: "ods", Extensions: []string{".ods"}},
 	{Name: "sqlite", Extensions: []string{".sqlite", ".sqlite3"}, Magic: []string{"SQLite format 3\x00"}},
 	{Name: "html", Extensions: []string{".html", ".htm"}},
@@ -82,6 +91,8 @@ var formats = []Format{
 	{Class: &xmlLoader},
 	{Class: &commonLogLoader},
 	{Class: &combinedLogLoader},
+	{Class: &avroStorage},
+	{Class: &piggybankAvroStorage},
 	{Class: &parquetLoader},
 	{Class: &parquetStorer},
 	{Class: &pigload},

@@ -75,8 +75,12 @@ func (f *File) findCodec(sniff bool) (*codec.Codec, error) {
 		if c == nil || !sniff && c.Code != nil {
 			continue
 		}
-		if found, err := f.startsWith(c.Magic...); found >= 0 || err != nil {
+		found, err := f.startsWith(c.Magic...)
+		if err != nil {
 			return c, err
+		}
+		if found >= 0 {
+			return f.unlessWorkbook(c)
 		}
 	}
 	return named, nil

@@ -21,7 +21,9 @@ func bigEndian(a *value.Arena, stored string) []byte {
 func decimalOf(scale int) logical.Type {
 	t := logical.Decimal(scale)
 	fromBigEndian := t.FromBytes
-	t.FromBytes = func(a *value.Arena, stored string) value.Value { return fromBigEndian(a, value.View(bigEndian(a, stored))) }
+	t.FromBytes = func(a *value.Arena, stored string) value.Value {
+		return fromBigEndian(a, value.View(bigEndian(a, stored)))
+	}
 	return t
 }
 

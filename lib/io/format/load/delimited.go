@@ -56,6 +56,9 @@ type delimited struct {
 // openDelimited reads the header of a file, and matches it to that of the first file.
 func (l *loader) openDelimited(in *input, isCSV bool) (*decoder, error) {
 	d := &delimited{layout: layout{untyped: schema.Auto}, hasGuards: isCSV, knowsEscapes: l.Escape != "", knowsDelimiter: l.Delimiter != 0}
+	if in.isSheet {
+		d.hasGuards, d.knowsEscapes, d.knowsDelimiter = false, true, true
+	}
 	var err error
 	d.dialect, err = l.dialectOf(in, isCSV)
 	if err != nil {
@@ -106,7 +109,7 @@ func (l *loader) takeHeader(in *input, d *delimited, head *csv.Records) error {
 	}
 	start := int(head.Offsets[0])
 	header, _ := cutLine(in.text()[start:])
-	d.isPadded = isPadded(header, d.dialect.Separator(), len(head.Record(0)))
+	d.isPadded = !in.isSheet && isPadded(header, d.dialect.Separator(), len(head.Record(0)))
 	if err := l.guessDecimals(in, d, 1); err != nil {
 		return err
 	}

@@ -18,6 +18,9 @@ const fence = "```"
 // It leaves the file at its header.
 func (l *loader) dialectOf(in *input, isCSV bool) (csv.Dialect, error) {
 	dialect := csv.Dialect{Delimiter: l.Delimiter, Lead: l.DelimiterLead, Quoted: isCSV, Backslash: l.Escape == escapeBackslash, Comment: l.Comment}
+	if in.isSheet {
+		dialect = csv.Dialect{Delimiter: ',', Quoted: true, Comment: l.Comment}
+	}
 	if dialect.Comment == "" && !l.NoHeader && strings.HasPrefix(in.firstLine(), fence) {
 		dialect.Comment = fence
 	}

@@ -36,6 +36,8 @@ type input struct {
 	notices []notice
 	// isDocument says that the lines are made from JSON of another layout, and mayWrapRows that this starts with an object.
 	isDocument, mayWrapRows bool
+	// isSheet says that they are CSV that is made from a workbook.
+	isSheet bool
 }
 
 // notice is a fault of a whole file, and the column.Placer of where it shows.

@@ -72,6 +72,9 @@ type loader struct {
 
 // open returns the decoder of a file, or nil if it holds nothing.
 func (l *loader) open(in *input) (*decoder, error) {
+	if err := l.openSheet(in); err != nil {
+		return nil, err
+	}
 	in.skipHole()
 	skip := option.OrZero(l.Skip)
 	trims := skip > 0 || l.Comment != "" || option.OrZero(l.SkipLast) > 0
@@ -80,6 +83,9 @@ func (l *loader) open(in *input) (*decoder, error) {
 		in.skipLines(skip)
 		in.skipLast(option.OrZero(l.SkipLast), l.Comment)
 		in.skipLeadingComments(l.Comment)
+	}
+	if in.isSheet {
+		return l.openAs(XLSX, in)
 	}
 	l.unwrapJSON(in)
 	if !trims {

@@ -20,7 +20,7 @@ type Options struct {
 	// SkipLast is nil if a last row of totals is to be refused.
 	SkipLast               *int
 	Comment, Escape        string
-	Rows                   string
+	Rows, Sheet            string
 	LogFormat, RecordStart string
 	// RecordWait is nil for the usual wait.
 	RecordWait *time.Duration
@@ -32,6 +32,7 @@ type Options struct {
 func (o *Options) Declare(set *option.Set) {
 	set.String(&o.Picks, "as", "pick and type fields by name, or by JSON path: `SCHEMA` is like 'req.path, ms:int'")
 	set.String(&o.Rows, "rows", "the rows of a JSON document are the array at `PATH`, as in data.items")
+	set.String(&o.Sheet, "sheet", "read the sheet of a workbook that has the `NAME` or the number, from 1")
 	option.Optional(set.Int, &o.Skip, "skip", "drop the first `N` lines of each file")
 	option.Optional(set.Int, &o.SkipLast, "skip-last", "drop the last `N` lines of each file; 0 reads a row of totals as data")
 	set.String(&o.Comment, "comment", "drop the lines that start with `TEXT`, such as #")
@@ -67,6 +68,9 @@ type Request struct {
 	NamesAllKeys bool
 	// Now is in milliseconds since 1970. It gives a year to the stamps that have none.
 	Now int64
+	// Memory returns the budget. It and TmpDir are for reading a workbook.
+	Memory func() int
+	TmpDir string
 	// LookAhead returns the pool for a first reading of so many bytes.
 	LookAhead func(size int64) *stream.Pool
 
@@ -99,6 +103,9 @@ func (r *Request) check() (err error) {
 	}
 	if r.Rows != "" && r.Reader != nil && r.Reader != JSON && r.Reader != JSONLines {
 		return usagef("--rows is for JSON, and cannot go with another format")
+	}
+	if r.Sheet != "" && r.Reader != nil && r.Reader != XLSX {
+		return usagef("--sheet is for xlsx, and cannot go with another format")
 	}
 	r.rows, err = parseRows(r.Rows)
 	if err == nil && r.Picks != "" {

@@ -33,7 +33,11 @@ func (l *loader) openSheet(in *input) error {
 		if err != nil {
 			return codec.Workbook.NewReader(workbook)
 		}
-		return open(workbook, SheetRequest{Sheet: l.Sheet, Memory: l.Memory(), TmpDir: l.TmpDir})
+		r := SheetRequest{Sheet: l.Sheet, TmpDir: l.TmpDir}
+		if l.Memory != nil {
+			r.Memory = l.Memory()
+		}
+		return open(workbook, r)
 	})
 	if err != nil {
 		return stream.ReadError(in.Name, err)

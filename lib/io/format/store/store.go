@@ -26,6 +26,8 @@ type Request struct {
 	IsStream bool
 	// Live says that somebody may be waiting for each row.
 	Live bool
+	// ToPipe says that the output is no regular file.
+	ToPipe bool
 	// MaxWidth, if it is not 0, is the number of columns that a table must fit.
 	MaxWidth int
 	// Threads, Memory (in bytes) and TmpDir are for a writer that holds rows back.
@@ -66,6 +68,8 @@ type Writer struct {
 	Lines *stream.Encoder
 	// Wrap, if set, returns a sink that has more to do with the encoded rows than pass them on.
 	Wrap func(out io.Writer) Sink
+	// IsBinary says that the output is unfit for a terminal, and can't be added to an existing file.
+	IsBinary bool
 	// Err, if set, says why the rows can't be written. No other field is then set.
 	Err error
 }

@@ -22,7 +22,7 @@ const (
 )
 
 type rules struct {
-	keepsTuples bool
+	isFlat, keepsTuples bool
 	// bytesMayBeText says that bytearray is the type of fields that were given none.
 	bytesMayBeText bool
 }
@@ -42,6 +42,9 @@ type profile struct {
 }
 
 func newProfile(t schema.Type, r rules, depth int) *profile {
+	if r.isFlat && t.Kind.IsNested() {
+		t = schema.Of(schema.Chararray)
+	}
 	p := &profile{declared: t, rules: r, depth: depth}
 	switch t.Kind {
 	case schema.Tuple:
@@ -183,7 +186,7 @@ func (p *profile) addAuto(ctx *column.Context, text string) {
 		p.addText(text)
 		return
 	}
-	if p.traits&hasText != 0 || p.depth >= mostDepth || !jsonl.IsLiteral(text) {
+	if p.traits&hasText != 0 || p.rules.isFlat || p.depth >= mostDepth || !jsonl.IsLiteral(text) {
 		p.traits |= hasText
 		return
 	}
@@ -221,7 +224,7 @@ func (p *profile) items() *profile {
 func (p *profile) addNested(ctx *column.Context, v value.Value) {
 	items := v.Items()
 	switch {
-	case p.depth >= mostDepth && !p.declared.Kind.IsNested():
+	case p.rules.isFlat || p.depth >= mostDepth && !p.declared.Kind.IsNested():
 		p.traits |= hasText
 	case v.Kind == schema.Bag:
 		p.traits |= hasList

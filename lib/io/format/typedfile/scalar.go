@@ -8,6 +8,7 @@ import (
 	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/base/datetime"
 	"pigpipe/lib/base/number"
+	"pigpipe/lib/engine/column"
 )
 
 // traits is a set of things that have been seen in a field's values.
@@ -58,11 +59,18 @@ func (s *scalars) merge(more scalars) {
 }
 
 // Classify returns the type that a field would have if the untyped text were its only value, leaving JSON's arrays
-// and objects as text.
-func Classify(text string) Type {
+// and objects as text. Unless that is String, it also returns the value.
+func Classify(ctx *column.Context, text string) (Type, *Vector) {
 	var s scalars
 	s.addText(text)
-	return s.narrowest()
+	t := s.narrowest()
+	if t.Kind == String {
+		return t, nil
+	}
+	b, v := builder{ctx: ctx}, &Vector{N: 1}
+	b.allocate(v, &t)
+	b.parse(v, 0, text, &t)
+	return t, v
 }
 
 func (s *scalars) addText(text string) {

@@ -37,6 +37,7 @@ func (f *Format) Writer(r *store.Request) *store.Writer {
 	}
 	w.waits = !r.Schema.Known() || r.Schema.HasRest() || slices.ContainsFunc(w.newProfiles(r.Schema), (*profile).needsValues)
 	return &store.Writer{
+		IsBinary: true,
 		Encode: func(ctx *column.Context, dst []byte, b *column.Batch) []byte {
 			return appendBlock(ctx, dst, b, w.schema)
 		},
@@ -60,7 +61,7 @@ type writer struct {
 }
 
 func (w *writer) newProfiles(s schema.Schema) []*profile {
-	r := rules{keepsTuples: w.format.Pig, bytesMayBeText: !w.format.Pig && w.untyped == schema.Bytearray}
+	r := rules{isFlat: w.format.IsFlat, keepsTuples: w.format.Pig, bytesMayBeText: !w.format.Pig && w.untyped == schema.Bytearray}
 	profiles := make([]*profile, len(s))
 	for i, f := range s {
 		profiles[i] = newProfile(f.Type, r, 0)

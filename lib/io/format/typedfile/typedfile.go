@@ -21,6 +21,8 @@ type Format struct {
 	Streams bool
 	// Pig is set for Pig's storers, for which a bytearray is always Binary and a bag always holds Structs.
 	Pig bool
+	// IsFlat is set for a format that has no nested types, and gets their text.
+	IsFlat bool
 	// Open starts a file. There are no fields if there were no rows and no schema.
 	Open func(out io.Writer, fields []Field) (Encoder, error)
 }
