@@ -52,7 +52,7 @@ var formats = []Format{
 	{Name: "logfmt", Extensions: []string{".logfmt"}, Reader: load.Logfmt},
 	{Name: "regex", Reader: load.Regex},
 	{Name: "lines", Reader: load.Lines},
-	{Name: "parquet", Extensions: []string{".parquet", ".parq"}, Magic: []string{"PAR1\x15"}, Binary: ParquetReader, Writer: writeParquet},
+	{Name: "parquet", Extensions: []string{".parquet", ".parq"}, Magic: []string{"PAR1\x15"}, Binary: ParquetReader, Writer: writeParquet, TakesAnyKeys: true},
 	{Name: "avro", Extensions: []string{".avro"}, Magic: []string{"Obj\x01"}, Binary: AvroReader, Writer: store.Heavy(AvroWriter), TakesAnyKeys: true},
 	{
 		Name: "arrow", Aliases: []string{"feather"}, Extensions: []string{".arrow", ".feather"}, Magic: []string{"ARROW1\x00"},

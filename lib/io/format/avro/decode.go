@@ -124,6 +124,9 @@ func (c *cursor) collection(a *value.Arena, p *plan) value.Value {
 			items = append(items, item)
 		}
 	}
+	if isMap && p.sorts {
+		return value.Map(value.MapOfPairs(items).SortedItems())
+	}
 	if isMap {
 		return value.MapOfPairs(items)
 	}

@@ -28,6 +28,8 @@ type plan struct {
 	defaults []value.Value
 	// wraps says that each item of an array goes into a tuple of its own.
 	wraps bool
+	// sorts puts a map in the order of its keys, in which Pig shows it.
+	sorts bool
 }
 
 // resolver makes plans. Those of Pig's classes have cycles where the schemas have.
@@ -58,6 +60,7 @@ func (r *resolver) resolve(written, wanted *node) *plan {
 		return r.resolveRecord(written, match)
 	case written.item != nil:
 		p.parts = []*plan{r.resolve(written.item, match.item)}
+		p.sorts = r.style != commandStyle
 		p.wraps = match.item.required().kind != recordKind || p.parts[0].asJSON
 	case r.style == commandStyle && logicalOf(written) != nil:
 		p.logical = logicalOf(written)
