@@ -17,6 +17,7 @@ require (
 	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/dsnet/compress v0.0.1
 	github.com/google/btree v1.1.3
+	github.com/google/flatbuffers v26.12.11+incompatible
 	github.com/johannesboyne/gofakes3 v1.4.0
 	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
 	github.com/klauspost/compress v1.21.0

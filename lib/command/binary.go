@@ -71,7 +71,7 @@ func (c *Call) openBinary(s *Source, in *stream.Files) (isBinary bool, err error
 	plan := &s.plan
 	r := dataset.Request{Paths: s.paths, TmpDir: c.TmpDir}
 	if plan.loader != nil && plan.loader.Opener() != nil {
-		r.Open, r.Fields, r.Memory = plan.loader.Opener(), plan.layout.Schema, c.Memory()
+		r.Open, r.Fields, r.Memory = plan.loader.OpenerFor(s.paths), plan.layout.Schema, c.Memory()
 		if !r.Fields.Known() {
 			r.Fields = plan.loader.Given()
 		}
@@ -133,7 +133,7 @@ func BinaryFields(loader *format.Storage, where string) (schema.Schema, error) {
 		return nil, err
 	}
 	budget, _ := ParseMemory("") // the default is valid
-	d, err := dataset.Open(dataset.Request{Open: loader.Opener(), Paths: paths, Memory: budget, TmpDir: files.TempDir()})
+	d, err := dataset.Open(dataset.Request{Open: loader.OpenerFor(paths), Paths: paths, Memory: budget, TmpDir: files.TempDir()})
 	if err != nil {
 		return nil, err
 	}

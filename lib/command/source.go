@@ -134,6 +134,7 @@ func (c *Call) planFormat(p *inputPlan) (err error) {
 		return err
 	}
 	p.request.Now, p.request.LookAhead = c.Env.Settings.Now, c.LookAhead
+	p.request.Memory, p.request.TmpDir = c.Memory, c.TmpDir
 	p.request.NoHeader = c.Options.NoHeader && c.definition.Role != Storer
 	// A script is checked against fixed fields.
 	p.request.KeepsRest, p.request.NamesAllKeys = !c.Pig && p.Load == "", c.namesAllKeys()
@@ -242,7 +243,8 @@ func (c *Call) hasFormat(plan *inputPlan, files *stream.Files) (bool, error) {
 	case plan.request.SeeksNames, plan.request.Reader.HasFixedFields():
 		return true, nil
 	case !c.asksForFormat(plan) && (isSplitAsTold || c.Pig || !format.NamesFormat(files.Paths)):
-		return false, nil
+		first := files.Held() // openBinary has looked at it
+		return first != nil && format.OfMagic(first) != nil, nil
 	}
 	first, err := files.Peek()
 	if first == nil {

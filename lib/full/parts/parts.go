@@ -4,7 +4,10 @@ package parts
 import (
 	"pigpipe/lib/base/xpath"
 	"pigpipe/lib/io/codec/extra"
+	"pigpipe/lib/io/format/arrow"
+	"pigpipe/lib/io/format/avro"
 	"pigpipe/lib/io/format/parquet"
+	"pigpipe/lib/io/format/xlsx"
 	"pigpipe/lib/io/hdfs"
 	"pigpipe/lib/io/remote/s3"
 	"pigpipe/lib/io/remote/web"
@@ -13,6 +16,8 @@ import (
 )
 
 func init() {
+	arrow.Register()
+	avro.Register()
 	extra.Register()
 	hdfs.Register()
 	parquet.Register()
@@ -23,5 +28,6 @@ func init() {
 	udf.RegisterScriptEngines(func(engine string, properties map[string]string) udf.Runtime {
 		return jvm.Scripts{Runtime: jvm.Runtime{Properties: properties}, Engine: engine}
 	})
+	xlsx.Register()
 	xpath.Register()
 }
