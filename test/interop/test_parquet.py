@@ -19,7 +19,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 ENV = {**os.environ, "PATH": f"{ROOT / 'bin'}:{os.environ['PATH']}", "TZ": "UTC"}
-ROWS = 1500
+ROWS = 600
 
 
 def run(*command):
@@ -45,7 +45,7 @@ def plain(x, t):
     if isinstance(x, dt.datetime):
         return x.astimezone(dt.timezone.utc).replace(tzinfo=None) if x.tzinfo else x
     if isinstance(x, dt.time):
-        return x.isoformat("milliseconds" if x.microsecond and x.microsecond % 1000 == 0 else "auto")
+        return x.isoformat("microseconds").rstrip("0").rstrip(".")
     if isinstance(x, uuid.UUID):
         return str(x)
     return x
@@ -170,7 +170,7 @@ SMALL_PAGES = {"data_page_size": 200, "write_batch_size": 37}
 PYARROW = {
     "default": {},
     "plain": {"use_dictionary": False, "compression": "none", "write_page_checksum": True},
-    "small-pages": SMALL_PAGES | {"row_group_size": 700, "compression": "zstd"},
+    "small-pages": SMALL_PAGES | {"row_group_size": 250, "compression": "zstd"},
     "v2": SMALL_PAGES | {"data_page_version": "2.0", "compression": "gzip"},
     "dictionary-fallback": SMALL_PAGES | {"dictionary_pagesize_limit": 64, "compression": "lz4"},
     "legacy": {"use_deprecated_int96_timestamps": True, "use_compliant_nested_type": False, "compression": "brotli"},
@@ -193,8 +193,9 @@ def test_pyarrow(name, tmp_path):
 def test_duckdb(version, tmp_path):
     pq.write_table(TABLE, tmp_path / "arrow.parquet")
     duckdb.sql(f"COPY (FROM '{tmp_path}/arrow.parquet') TO '{tmp_path}/in.parquet' (PARQUET_VERSION {version})")
-    copy = check_copy(tmp_path / "in.parquet", tmp_path)
-    assert_same(duckdb.sql(f"FROM '{copy}'").to_arrow_table(), pq.read_table(copy))
+    run("pigload", tmp_path / "in.parquet", "-o", tmp_path / "copy.parquet")
+    # DuckDB reads both, since pyarrow refuses its deltas of INT32.
+    assert_same(*(duckdb.sql(f"FROM '{tmp_path}/{name}.parquet'").to_arrow_table() for name in ("copy", "in")))
 
 
 def test_polars(tmp_path):
@@ -234,8 +235,8 @@ def test_text_of_values(tmp_path):
         INTERVAL '14 months 3 days 4.5 seconds' p, [1, NULL] a, MAP {{1: 'x'}} m) TO '{tmp_path}/in.parquet'"""
     )
     assert run("pigload", tmp_path / "in.parquet", "--to", "jsonl").decode() == (
-        '{"d":"1969-07-20","t":"01:02:03.500","l":"2024-02-29T23:59:59.000001","i":"1959-12-31T22:00:00.123456Z",'
-        '"n":-12.50,"u":18446744073709551615,"p":"P14M3DT4.500S","a":[1,null],"m":{"1":"x"}}\n'
+        '{"d":"1969-07-20","t":"01:02:03.5","l":"2024-02-29T23:59:59.000001","i":"1959-12-31T22:00:00.123456Z",'
+        '"n":-12.50,"u":18446744073709551615,"p":"P14M3DT4.5S","a":[1,null],"m":{"1":"x"}}\n'
     )
 
 

@@ -56,7 +56,7 @@ func newParquetStorer(s *Storage, _ []string) error {
 	if err != nil {
 		return err
 	}
-	s.WritesNames, s.suffix, s.newFormat = true, ".parquet", anywhere(writer(true))
+	s.holdsSchema, s.suffix, s.newFormat = true, ".parquet", anywhere(writer(true))
 	s.check = func(rows schema.Schema) error {
 		if !rows.Known() {
 			return errors.New("ParquetStorer needs to know the fields: give the relation a schema with AS")

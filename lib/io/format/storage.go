@@ -63,6 +63,7 @@ type Storage struct {
 	// writesOwnFiles says that the storer makes its files in the folder, and no part file is to be made for it.
 	writesOwnFiles bool
 	WritesNames    bool
+	holdsSchema    bool // in each part file, where it breaks up no rows as a line of names would
 	compresses     bool
 	suffix         string // of the part files, where that does not follow from the location
 	shortNames     bool   // whether names are stored without alias:: prefixes
@@ -192,7 +193,7 @@ func (s *Storage) WritesOnlyLines(location string) bool {
 }
 
 // NeedsSchema reports whether the storer goes by the relation's schema, and not just by the values of each row.
-func (s *Storage) NeedsSchema() bool { return s.WritesSchema || s.WritesNames }
+func (s *Storage) NeedsSchema() bool { return s.WritesSchema || s.WritesNames || s.holdsSchema }
 
 // PartSuffix returns the extension of the part files stored in location, which says how they are compressed.
 func (s *Storage) PartSuffix(location string) string {

@@ -62,6 +62,8 @@ func (b *binding) bounds(i int, own func(int) column.Bounds) column.Bounds {
 	}
 	bounds := own(f.at)
 	switch {
+	case b.source.request.Encoding != nil:
+		return column.Bounds{}
 	case !f.converts:
 	case b.own[f.at].Kind == schema.Int && to.Kind == schema.Long && !bounds.Min.IsNull():
 		bounds.Min, bounds.Max = value.Long(bounds.Min.Int64()), value.Long(bounds.Max.Int64())
@@ -114,6 +116,9 @@ func (s *batchSource) Field(ctx *column.Context, i int, rows []int32) *column.Co
 		return column.Repeat(ctx, to.Kind, column.Cast(ctx, one, to).Value(0), n)
 	}
 	c := source.Field(ctx, f.at, column.Compose(ctx, picked, rows))
+	if s.source.request.Encoding != nil {
+		c = toUTF8(ctx, c, s.source.request.Encoding)
+	}
 	c.ReadFrom(s, rows, f.label)
 	if f.converts {
 		return convert(ctx, c, s.own[f.at].Type, to)

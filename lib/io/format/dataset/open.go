@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"pigpipe/lib/io/codec"
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/format/load"
 	"pigpipe/lib/io/location"
@@ -27,8 +28,10 @@ type Request struct {
 	Fields schema.Schema
 	// HasAuto says that the keys of folders may have the type auto.
 	HasAuto bool
-	Memory  int
-	TmpDir  string
+	// Encoding, if set, is that of the text in bytearrays.
+	Encoding codec.Encoding
+	Memory   int
+	TmpDir   string
 }
 
 // Source is the rows of some files.

@@ -2,8 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"fmt"
-	"math"
 	"math/big"
 	"math/bits"
 	"time"
@@ -15,11 +13,12 @@ import (
 	"pigpipe/lib/base/decimal"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
+	"pigpipe/lib/io/format/logical"
 	"pigpipe/lib/lang/schema"
 )
 
-// logical says what a column's stored values mean.
-type logical struct {
+// meaning says what a column's stored values mean.
+type meaning struct {
 	// kind is Null for a type that makes no sense.
 	kind schema.Kind
 	// convert, if set, makes that kind of a column of stored values, none of which is null.
@@ -71,17 +70,17 @@ func annotationOf(e *element) format.LogicalTypeValue {
 	return nil
 }
 
-// logicalOf passes over an annotation that does not fit the physical type, as it does one that is newer than this code.
-func logicalOf(e *element, l *leaf, hasAuto bool) logical {
+// meaningOf passes over an annotation that does not fit the physical type, as it does one that is newer than this code.
+func meaningOf(e *element, l *leaf, hasAuto bool) meaning {
 	stored := storedKinds[l.physical]
 	isWhole, isBytes := stored == schema.Int || stored == schema.Long, stored == schema.Bytearray
 	switch t := annotationOf(e).(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		if isBytes {
-			return logical{kind: schema.Chararray, order: typeOrder}
+			return meaning{kind: schema.Chararray, order: typeOrder}
 		}
 	case *format.NullType:
-		return logical{kind: schema.Bytearray, convert: toNulls}
+		return meaning{kind: schema.Bytearray, convert: toNulls}
 	case *format.DecimalType:
 		if isWhole || isBytes {
 			return decimalOf(t.Scale, isWhole)
@@ -92,90 +91,43 @@ func logicalOf(e *element, l *leaf, hasAuto bool) logical {
 		}
 	case *format.DateType:
 		if isWhole {
-			return timeOf(24*time.Hour, false, hasAuto)
+			return dateOf(hasAuto)
 		}
 	case *format.TimestampType:
 		if isWhole && t.Unit.Value != nil {
-			return timeOf(t.Unit.Value.Duration(), t.IsAdjustedToUTC, hasAuto)
+			return timestampOf(unitOf(t.Unit), t.IsAdjustedToUTC, hasAuto)
 		}
 	case *format.TimeType:
 		if isWhole && t.Unit.Value != nil {
-			return clockOf(t.Unit.Value.Duration())
+			return each(logical.TimeOfDay(unitOf(t.Unit)), unordered)
 		}
 	case *format.UUIDType:
 		if l.width == 16 {
-			return logical{schema.Chararray, toTexts(schema.Chararray, appendUUID), typeOrder}
+			return each(logical.UUID(), typeOrder)
 		}
 	case *format.Float16Type:
 		if l.width == 2 {
-			return logical{schema.Float, toHalfFloats, typeOrder}
+			return meaning{schema.Float, toHalfFloats, typeOrder}
 		}
 	}
 	switch {
 	case l.physical == format.Int96:
-		return logical{kind: schema.DateTime, convert: toInt96Times}
+		return int96Times()
 	case l.width == 12 && e.isConverted(deprecated.Interval):
-		return logical{kind: schema.Chararray, convert: toTexts(schema.Chararray, appendInterval)}
+		return each(logical.Type{Kind: schema.Chararray, FromBytes: interval}, unordered)
 	case isBytes:
-		return logical{kind: stored}
+		return meaning{kind: stored}
 	}
-	return logical{kind: stored, order: signedOrder}
+	return meaning{kind: stored, order: signedOrder}
 }
 
 func toNulls(ctx *column.Context, c *column.Column) *column.Column {
 	return column.Repeat(ctx, schema.Bytearray, value.Value{}, c.N)
 }
 
-// toTexts returns the conversion that prints each row.
-func toTexts(kind schema.Kind, appendRow func(dst []byte, c *column.Column, row int) []byte) func(*column.Context, *column.Column) *column.Column {
-	return func(ctx *column.Context, c *column.Column) *column.Column {
-		out := ctx.New(kind, c.N)
-		for i := range out.Strs {
-			out.Strs[i] = ctx.Keep(appendRow(ctx.Scratch(), c, i))
-		}
-		return out
-	}
-}
-
-func appendUUID(dst []byte, c *column.Column, row int) []byte {
-	const digits = "0123456789abcdef"
-	for i, b := range []byte(c.Strs[row]) {
-		if i == 4 || i == 6 || i == 8 || i == 10 {
-			dst = append(dst, '-')
-		}
-		dst = append(dst, digits[b>>4], digits[b&0xf])
-	}
-	return dst
-}
-
-// appendInterval writes months, days and milliseconds as an ISO 8601 period.
-func appendInterval(dst []byte, c *column.Column, row int) []byte {
-	part := func(i int) uint32 { return binary.LittleEndian.Uint32([]byte(c.Strs[row][4*i:])) }
-	dst = fmt.Appendf(dst, "P%dM%dDT%d", part(0), part(1), part(2)/1000)
-	return append(appendFraction(dst, int64(part(2)%1000)*int64(time.Millisecond)), 'S')
-}
-
-func toHalfFloats(ctx *column.Context, c *column.Column) *column.Column {
-	out := ctx.New(schema.Float, c.N)
-	for i, text := range c.Strs {
-		exponent, fraction := int(text[1]>>2&0x1f), float64(int(text[1]&3)<<8|int(text[0]))
-		f := math.Ldexp(1024+fraction, exponent-25)
-		switch {
-		case exponent == 0:
-			f = math.Ldexp(fraction, -24)
-		case exponent == 0x1f && fraction == 0:
-			f = math.Inf(1)
-		case exponent == 0x1f:
-			f = math.NaN()
-		}
-		out.Floats[i] = math.Copysign(f, float64(int8(text[1]|1)))
-	}
-	return out
-}
-
-func unsignedOf(stored schema.Kind) logical {
+func unsignedOf(stored schema.Kind) meaning {
 	if stored == schema.Int {
-		return logical{schema.Long, func(ctx *column.Context, c *column.Column) *column.Column {
+		return meaning{schema.Long, func(ctx *column.Context, c *column.Column) *column.Column {
 			out := ctx.New(schema.Long, c.N)
 			for i, n := range c.Ints {
 				out.Ints[i] = int64(uint32(n))
@@ -183,7 +135,7 @@ func unsignedOf(stored schema.Kind) logical {
 			return out
 		}, typeOrder}
 	}
-	return logical{schema.BigInteger, func(ctx *column.Context, c *column.Column) *column.Column {
+	return meaning{schema.BigInteger, func(ctx *column.Context, c *column.Column) *column.Column {
 		out, numbers := ctx.New(schema.BigInteger, c.N), newBigInts(c.N)
 		for i, n := range c.Ints {
 			out.Vals[i] = value.BigInteger(numbers[i].SetUint64(uint64(n)))
@@ -202,11 +154,12 @@ func newBigInts(n int) []big.Int {
 	return numbers
 }
 
-func decimalOf(scale int32, isWhole bool) logical {
+// decimalOf is logical.Decimal with three allocations for a column, in place of three for each value.
+func decimalOf(scale int32, isWhole bool) meaning {
 	if max(int64(scale), -int64(scale)) > decimal.MaxExponent {
-		return logical{}
+		return meaning{}
 	}
-	l := logical{kind: schema.BigDecimal, order: typeOrder}
+	l := meaning{kind: schema.BigDecimal, order: typeOrder}
 	if isWhole {
 		l.order = signedOrder
 	}
@@ -247,96 +200,81 @@ func setTwosComplement(n *big.Int, bigEndian string) {
 	n.SetInt64(short)
 }
 
-const (
-	secondsPerDay = 24 * 60 * 60
-	// mostSeconds is the latest time whose milliseconds fit 64 bits, with room for a zone's offset.
-	mostSeconds = math.MaxInt64/1000 - 2*secondsPerDay
-)
-
-// timeAt returns the time that is so many units after 1970.
-func timeAt(n int64, unit time.Duration) time.Time {
-	if unit > time.Second {
-		return time.Unix(min(max(n, math.MinInt32), math.MaxInt32)*secondsPerDay, 0).UTC()
-	}
-	perSecond := int64(time.Second / unit)
-	return time.Unix(min(max(n/perSecond, -mostSeconds), mostSeconds), n%perSecond*int64(unit)).UTC()
-}
-
-func instant(t time.Time, zone datetime.Zone) value.Value {
-	return value.DateTime(datetime.Time{Millis: t.UnixMilli(), Micros: int32(t.Nanosecond() / 1000 % 1000), Zone: zone})
-}
-
-// timeOf is for dates and timestamps. One that is no instant is ISO text where there is the type auto, as in a CSV file.
-// Else it is a wall clock's reading in the default zone.
-func timeOf(unit time.Duration, isInstant, hasAuto bool) logical {
-	if !isInstant && hasAuto {
-		return logical{schema.Auto, toTexts(schema.Auto, func(dst []byte, c *column.Column, row int) []byte {
-			t := timeAt(c.Ints[row], unit)
-			if unit > time.Second {
-				return appendDate(dst, t)
-			}
-			const microsecond = int64(time.Microsecond)
-			sinceMidnight := int64(t.Sub(t.Truncate(24 * time.Hour)))
-			return appendClock(append(appendDate(dst, t), 'T'), sinceMidnight/microsecond*microsecond)
-		}), signedOrder}
-	}
-	return logical{schema.DateTime, func(ctx *column.Context, c *column.Column) *column.Column {
-		out, zone := ctx.New(schema.DateTime, c.N), datetime.DefaultZone()
+// each converts a value at a time.
+func each(t logical.Type, o order) meaning {
+	return meaning{t.Kind, func(ctx *column.Context, c *column.Column) *column.Column {
+		out := ctx.New(t.Kind, c.N)
 		for i, n := range c.Ints {
-			t := timeAt(n, unit)
-			if !isInstant && zone != datetime.UTC {
-				guess := t.UnixMilli() - zone.Offset(t.UnixMilli())
-				t = t.Add(-time.Duration(zone.Offset(guess)) * time.Millisecond)
-			}
-			out.Vals[i] = instant(t, zone)
+			out.Set(ctx, i, t.FromWhole(&ctx.Arena, n))
+		}
+		for i, stored := range c.Strs {
+			out.Set(ctx, i, t.FromBytes(&ctx.Arena, stored))
 		}
 		return out
-	}, signedOrder}
+	}, o}
 }
 
-func toInt96Times(ctx *column.Context, c *column.Column) *column.Column {
-	const julianDayOf1970 = 2440588
-	out, zone := ctx.New(schema.DateTime, c.N), datetime.DefaultZone()
-	for i, text := range c.Strs {
-		nanos, day := int64(binary.LittleEndian.Uint64([]byte(text[:8]))), int32(binary.LittleEndian.Uint32([]byte(text[8:])))
-		// Spark's microseconds may have wrapped round when it wrote them, and wrap back here.
-		micros := (int64(day)-julianDayOf1970)*secondsPerDay*1e6 + nanos/1000
-		out.Vals[i] = instant(time.UnixMicro(micros), zone)
+func toHalfFloats(ctx *column.Context, c *column.Column) *column.Column {
+	out := ctx.New(schema.Float, c.N)
+	for i, stored := range c.Strs {
+		out.Floats[i] = logical.HalfFloat(binary.LittleEndian.Uint16([]byte(stored)))
 	}
 	return out
 }
 
-func clockOf(unit time.Duration) logical {
-	return logical{schema.Chararray, toTexts(schema.Chararray, func(dst []byte, c *column.Column, row int) []byte {
-		return appendClock(dst, c.Ints[row]*int64(unit))
-	}), signedOrder}
+func interval(a *value.Arena, stored string) value.Value {
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32([]byte(stored[4*i:]))) }
+	return logical.Period(a, part(0), part(1), part(2), logical.Millis)
 }
 
-func appendTwoDigits(dst []byte, n int) []byte { return append(dst, byte('0'+n/10%10), byte('0'+n%10)) }
+func unitOf(u format.TimeUnit) logical.Unit { return logical.Unit(time.Second / u.Value.Duration()) }
 
-func appendDate(dst []byte, t time.Time) []byte {
-	year, month, day := t.Date()
-	if year < 0 || year > 9999 {
-		return t.AppendFormat(dst, time.DateOnly)
+const millisPerDay = 24 * 60 * 60 * 1000
+
+func timestampOf(unit logical.Unit, isInstant, hasAuto bool) meaning {
+	instant := logical.Instant(unit, "UTC")
+	switch {
+	case isInstant:
+		return each(instant, signedOrder)
+	case !hasAuto:
+		return onWallClock(instant)
+	case unit != logical.Nanos:
+		return each(logical.LocalTime(unit), signedOrder)
 	}
-	dst = append(appendTwoDigits(appendTwoDigits(dst, year/100), year), '-')
-	return appendTwoDigits(append(appendTwoDigits(dst, int(month)), '-'), day)
+	micros := logical.LocalTime(logical.Micros)
+	return each(logical.Type{Kind: schema.Auto, FromWhole: func(a *value.Arena, nanos int64) value.Value {
+		return micros.FromWhole(a, time.Unix(0, nanos).UnixMicro())
+	}}, signedOrder)
 }
 
-func appendClock(dst []byte, nanos int64) []byte {
-	seconds := int(uint64(nanos) / 1e9)
-	dst = append(appendTwoDigits(dst, seconds/3600), ':')
-	dst = append(appendTwoDigits(dst, seconds/60%60), ':')
-	return appendFraction(appendTwoDigits(dst, seconds%60), int64(uint64(nanos)%1e9))
+func dateOf(hasAuto bool) meaning {
+	if hasAuto {
+		return each(logical.Date(), signedOrder)
+	}
+	return onWallClock(logical.Type{FromWhole: func(_ *value.Arena, days int64) value.Value {
+		return value.DateTime(datetime.Time{Millis: int64(int32(days)) * millisPerDay})
+	}})
 }
 
-// appendFraction writes none, three, six or nine digits.
-func appendFraction(dst []byte, nanos int64) []byte {
-	if nanos != 0 {
-		dst = append(dst, '.')
+// onWallClock is for a time with no zone where there is no type auto. It is read as one in the default zone.
+func onWallClock(inUTC logical.Type) meaning {
+	zone, o := datetime.DefaultZone(), unordered
+	if zone == datetime.UTC {
+		o = signedOrder
 	}
-	for ; nanos != 0; nanos = nanos % 1e6 * 1000 {
-		dst = appendTwoDigits(append(dst, byte('0'+nanos/1e8)), int(nanos/1e6))
-	}
-	return dst
+	return each(logical.Type{Kind: schema.DateTime, FromWhole: func(a *value.Arena, n int64) value.Value {
+		t := inUTC.FromWhole(a, n).Time()
+		t.Millis, t.Zone = t.Millis-zone.Offset(t.Millis-zone.Offset(t.Millis)), zone
+		return value.DateTime(t)
+	}}, o)
+}
+
+func int96Times() meaning {
+	const julianDayOf1970 = 2440588
+	instant := logical.Instant(logical.Micros, "UTC")
+	return each(logical.Type{Kind: schema.DateTime, FromBytes: func(a *value.Arena, stored string) value.Value {
+		nanos, day := int64(binary.LittleEndian.Uint64([]byte(stored[:8]))), int32(binary.LittleEndian.Uint32([]byte(stored[8:])))
+		// Spark's microseconds may have wrapped round when it wrote them, and wrap back here.
+		return instant.FromWhole(a, (int64(day)-julianDayOf1970)*millisPerDay*1000+nanos/1000)
+	}}, unordered)
 }

@@ -31,7 +31,7 @@ type leaf struct {
 	maxDef, maxRep uint8
 	// isNested says that the levels are needed, and not only which entries are null.
 	isNested bool
-	logical
+	meaning
 }
 
 // element is a node as the file has it.
@@ -178,7 +178,7 @@ func (r *schemaReader) newLeaf(e *element, def, rep uint8) *node {
 		width, isKnown = int(e.TypeLength.V), e.TypeLength.V > 0
 	}
 	l.width = width
-	l.logical = logicalOf(e, l, r.hasAuto)
+	l.meaning = meaningOf(e, l, r.hasAuto)
 	if !isKnown || l.kind == schema.Null {
 		r.err = damaged("the column %s has no valid type", l.path)
 	}

@@ -15,11 +15,12 @@ import (
 // bounds returns what a row group's statistics prove of a field. The values are in ctx's memory.
 func (f *file) bounds(ctx *column.Context, g *groupMeta, n *node) (b column.Bounds) {
 	l := n.leaf
-	if l.isNested || l.order == unordered {
+	if l.isNested {
 		return b
 	}
 	stats := &g.Columns[l.index].Meta.Statistics
-	b.NoNulls = l.maxDef == 0 || stats.Nulls.Valid && stats.Nulls.V == 0
+	isNullType := l.kind == schema.Bytearray && l.convert != nil
+	b.NoNulls = !isNullType && (l.maxDef == 0 || stats.Nulls.Valid && stats.Nulls.V == 0)
 	b.AllNull = l.maxDef > 0 && stats.Nulls.Valid && stats.Nulls.V == g.Rows && stats.Min == nil && stats.LegacyMin == nil
 	low, high := f.extremes(l, stats)
 	least, most := l.statistic(ctx, low), l.statistic(ctx, high)
@@ -68,6 +69,7 @@ func (f *file) extremes(l *leaf, stats *statistics) (low, high []byte) {
 		isTypeOrder = isTypeOrder && !isCut && !strings.HasPrefix(f.footer.CreatedBy, "parquet-cpp version")
 	}
 	switch {
+	case l.order == unordered:
 	case isTypeOrder && stats.Min != nil && stats.Max != nil:
 		return stats.Min, stats.Max
 	case l.order == signedOrder:

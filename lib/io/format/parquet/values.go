@@ -132,13 +132,10 @@ func undelta[T int32 | int64](h *holding, data []byte, n int) (numbers []T, rest
 		data = data[miniBlocks:]
 		for i := 0; i < len(widths) && len(todo) > 0; i++ {
 			part, width := todo[:min(size, len(todo))], int(widths[i])
-			if width > 8*int(unsafe.Sizeof(last)) || (len(part)*width+7)/8 > len(data) {
+			if width > 64 || (len(part)*width+7)/8 > len(data) {
 				return nil, nil, errShort
 			}
-			clear(part)
-			if width > 0 {
-				bitpack.Unpack(part, data, uint(width))
-			}
+			unpackDeltas(part, data, width)
 			for j, delta := range part {
 				last += least + delta
 				part[j] = last
@@ -147,6 +144,23 @@ func undelta[T int32 | int64](h *holding, data []byte, n int) (numbers []T, rest
 		}
 	}
 	return numbers, data, nil
+}
+
+// unpackDeltas also takes more bits than the type has, as DuckDB writes for the deltas of INT32.
+func unpackDeltas[T int32 | int64](dst []T, data []byte, width int) {
+	switch {
+	case width == 0:
+		clear(dst)
+	case width <= 8*int(unsafe.Sizeof(dst[0])):
+		bitpack.Unpack(dst, data, uint(width))
+	default:
+		var wide [64]int64
+		for at := 0; at < len(dst); at += len(wide) {
+			part := dst[at:min(at+len(wide), len(dst))]
+			bitpack.Unpack(wide[:len(part)], data[at*width/8:], uint(width))
+			widen(part, wide[:], nil)
+		}
+	}
 }
 
 func undeltaWholes(h *holding, data []byte, n, width int) ([]byte, error) {
