@@ -23,7 +23,7 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-s3 test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-s3 test-interop test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
 
 all:
 	go build -pgo $(PGO) -ldflags '-s -w' -o bin/ ./cmd/...

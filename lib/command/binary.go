@@ -63,6 +63,9 @@ func binaryFormat(plan *inputPlan, in *stream.Files) (*format.Format, error) {
 	if first == nil || !format.OfMagic(first).IsBinary() {
 		return nil, err
 	}
+	if plan.encoding != nil {
+		return nil, Usagef("%s is %s: with --encoding, name that with --from", first.Name, format.OfMagic(first).Name)
+	}
 	return format.OfMagic(first), nil
 }
 
@@ -82,6 +85,7 @@ func (c *Call) openBinary(s *Source, in *stream.Files) (isBinary bool, err error
 		return false, err
 	}
 	r.First, r.Choices, r.HasAuto, r.Memory = in.Held(), plan.request, true, c.Memory()
+	r.Encoding = plan.encoding
 	if plan.Read.Picks == "" && !plan.request.Schema.Known() {
 		r.Fields = plan.expected
 	}

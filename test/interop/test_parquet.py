@@ -111,7 +111,10 @@ def scalars(r):
     kinds += [(pa.decimal128(p, s), decimal(p, s)) for p, s in ((7, 2), (18, 4), (24, 0), (38, 10))]
     kinds += [(pa.binary(), lambda: r.randbytes(r.randint(0, 9))), (pa.binary(5), lambda: r.randbytes(5))]
     kinds += [(pa.uuid(), lambda: r.randbytes(16)), (pa.date32(), lambda: r.randint(-100_000, 100_000))]
-    kinds += [(pa.time32("ms"), lambda: r.randrange(86_400_000)), (pa.time64("us"), lambda: r.randrange(86_400 * 10**6))]
+    kinds += [
+        (pa.time32("ms"), lambda: r.randrange(86_400_000)),
+        (pa.time64("us"), lambda: r.randrange(86_400 * 10**6)),
+    ]
     for unit, per_second in (("ms", 10**3), ("us", 10**6), ("ns", 10**9)):
         for zone in (None, "UTC"):
             kinds.append((pa.timestamp(unit, zone), lambda n=per_second: r.randint(-(2**32) * n, 2**32 * n)))
@@ -163,7 +166,10 @@ def encoded(encoding, *physical):
     sink = pa.BufferOutputStream()
     pq.write_table(TABLE.slice(0, 0), sink)
     columns = pq.ParquetFile(pa.BufferReader(sink.getvalue())).schema
-    return {"use_dictionary": False, "column_encoding": {c.path: encoding for c in columns if c.physical_type in physical}}
+    return {
+        "use_dictionary": False,
+        "column_encoding": {c.path: encoding for c in columns if c.physical_type in physical},
+    }
 
 
 SMALL_PAGES = {"data_page_size": 200, "write_batch_size": 37}
@@ -208,7 +214,11 @@ def test_polars(tmp_path):
 def test_spark(tmp_path):
     sql = pytest.importorskip("pyspark.sql")
     settings = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
-    spark = sql.SparkSession.builder.master("local[1]").config(map=settings | {"spark.sql.session.timeZone": "UTC"}).getOrCreate()
+    spark = (
+        sql.SparkSession.builder.master("local[1]")
+        .config(map=settings | {"spark.sql.session.timeZone": "UTC"})
+        .getOrCreate()
+    )
     rows = spark.sql(
         """SELECT id, id % 2 = 0 b, cast(id AS smallint) s, nullif(cast(id / 7 AS float), 1) f, concat('n', id % 50) t,
         cast(id / 8 - 9 AS decimal(8, 3)) d8, cast(id * 1e7 AS decimal(16, 2)) d16, cast(-id AS decimal(30, 5)) d30,
@@ -247,7 +257,9 @@ def test_our_statistics_serve_others(tmp_path):
     assert pq.read_metadata(tmp_path / "out.parquet").row_group(0).column(0).statistics.min == -1000
     for name, wanted in (("n", -1000), ("n", 298_999), ("t", texts[0]), ("t", texts[-1]), ("t", texts[-2])):
         assert pq.read_table(tmp_path / "out.parquet", filters=[(name, "=", wanted)]).num_rows == 1
-        assert duckdb.execute(f"SELECT count(*) FROM '{tmp_path}/out.parquet' WHERE {name} = ?", [wanted]).fetchone() == (1,)
+        assert duckdb.execute(
+            f"SELECT count(*) FROM '{tmp_path}/out.parquet' WHERE {name} = ?", [wanted]
+        ).fetchone() == (1,)
 
 
 def test_partitioned_folder(tmp_path):

@@ -44,7 +44,11 @@ ROWS = [row(i) for i in range(25)]
 TABLE = pa.table(list(zip(*ROWS)), SCHEMA)
 SMALL = {"data_page_size": 1, "write_batch_size": 6, "store_schema": False, "write_statistics": False}
 ENCODINGS = {"id": "DELTA_BINARY_PACKED", "flag": "RLE", "real": "BYTE_STREAM_SPLIT", "text": "DELTA_BYTE_ARRAY"}
-ENCODINGS |= {"price": "DELTA_BYTE_ARRAY", "day": "DELTA_BINARY_PACKED", "points.key_value.key": "DELTA_LENGTH_BYTE_ARRAY"}
+ENCODINGS |= {
+    "price": "DELTA_BYTE_ARRAY",
+    "day": "DELTA_BINARY_PACKED",
+    "points.key_value.key": "DELTA_LENGTH_BYTE_ARRAY",
+}
 
 pq.write_table(TABLE, "dictionary.parquet", store_schema=False)
 pq.write_table(TABLE, "plain.parquet", use_dictionary=False, compression="none", **SMALL)
