@@ -10,9 +10,17 @@ import (
 
 const shortestGrouped = len("1,000.0")
 
-// Ungrouped drops the commas of a number in which they can only stand between thousands: 1,200.50 or 1,000,000.
-// In 1,200 the comma may be a decimal one. That, and any other text, is returned as it is.
+// MinusSign is U+2212, which typeset tables have for a hyphen.
+const MinusSign = "−"
+
+// Ungrouped drops the commas of a number in which they can only stand between thousands, as in 1,200.50 or 1,000,000, and
+// makes a hyphen of its MinusSign. In 1,200 the comma may be a decimal one. That, and any other text, is returned as it is.
 func Ungrouped(s string) string {
+	if unsigned, isTypeset := strings.CutPrefix(s, MinusSign); isTypeset {
+		if plain := Ungrouped("-" + unsigned); isDecimal(plain) {
+			return plain
+		}
+	}
 	if len(s) < shortestGrouped {
 		return s
 	}

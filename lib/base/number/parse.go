@@ -60,13 +60,13 @@ func IsPlainWhole(text string) bool {
 	return text == "0" || digits[0] >= '1' && digits[len(digits)-1] >= '0' && !IsGrouped(text)
 }
 
-// IsGrouped reports whether text, which ParseAuto reads as a number, has commas. Pig reads no such number.
+// IsGrouped reports whether text, which ParseAuto reads as a number, has commas or a MinusSign. Pig reads no such number.
 func IsGrouped(text string) bool {
-	return len(text) >= shortestGrouped && strings.IndexByte(text, ',') >= 0
+	return len(text) >= shortestGrouped && strings.IndexByte(text, ',') >= 0 || strings.HasPrefix(trimBlanks(text), MinusSign)
 }
 
 func parseAnyAuto(s string) (whole int64, real float64, class Class) {
-	if s == "" || s[0] > '9' {
+	if s == "" || s[0] > '9' && s[0] != MinusSign[0] {
 		return 0, 0, None
 	}
 	if mantissa, scale, ok := scanDecimal(s); ok {

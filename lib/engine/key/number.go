@@ -46,7 +46,7 @@ func appendWhole(dst []byte, sign, whole, detail uint64) []byte {
 }
 
 func appendAuto(dst []byte, s string, how *style) []byte {
-	if s == "" || s[0] > '9' || s[0] == '/' || datetime.HasISODashes(s) {
+	if s == "" || s[0] > '9' && s[0] != number.MinusSign[0] || s[0] == '/' || datetime.HasISODashes(s) {
 		return appendNonNumber(dst, s, how)
 	}
 	whole, _, class := number.ParseAuto(s)

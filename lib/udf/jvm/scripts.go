@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/builtin"
 	"pigpipe/lib/io/stream"
@@ -68,7 +69,7 @@ func (s Scripts) load(action, path string) (map[string]syntax.FuncSpec, error) {
 	}
 	listed, err := s.guest().Ask("pigpipe.Scripts", action, value.Chararray(s.Engine), value.Chararray(path))
 	if err != nil {
-		return nil, fmt.Errorf("cannot load %s%s: %w", path, s.upgradeHint(), err)
+		return nil, fmt.Errorf("cannot load %s%s:%s", path, s.upgradeHint(), ascii.Indent(err.Error()))
 	}
 	functions := map[string]syntax.FuncSpec{}
 	for _, item := range listed {

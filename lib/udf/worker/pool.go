@@ -18,6 +18,7 @@ import (
 	"strings"
 	"sync"
 
+	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/io/stream"
 )
@@ -52,7 +53,7 @@ func (p *Pool) list(path string) (map[string]*function, error) {
 	request.path(path)
 	listed, err := p.ask(new(value.Arena), request.bytes)
 	if err != nil {
-		return nil, fmt.Errorf("cannot load %s: %w", path, err)
+		return nil, fmt.Errorf("cannot load %s:%s", path, ascii.Indent(err.Error()))
 	}
 	functions := map[string]*function{}
 	for _, item := range listed {

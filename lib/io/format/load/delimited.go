@@ -51,6 +51,9 @@ type delimited struct {
 	// knowsEscapes and knowsDelimiter say that an option set them, so they are not checked against the rows.
 	knowsEscapes, knowsDelimiter bool
 	decimals                     decimals
+	// hasRowNames says that each row starts with a cell which the header does not name.
+	hasRowNames bool
+	nonData     nonData
 }
 
 // openDelimited reads the header of a file, and matches it to that of the first file.
@@ -91,7 +94,8 @@ func (l *loader) openDelimited(in *input, isCSV bool) (*decoder, error) {
 
 // takeHeader settles the fields by the first record, and moves past it.
 func (l *loader) takeHeader(in *input, d *delimited, head *csv.Records) error {
-	own, err := l.readHeader(in, head, d.hasGuards)
+	d.hasRowNames = l.hasRowNames(in, d.dialect)
+	own, err := l.readHeader(in, head, d.hasGuards, d.hasRowNames)
 	if err != nil {
 		return err
 	}
@@ -110,6 +114,10 @@ func (l *loader) takeHeader(in *input, d *delimited, head *csv.Records) error {
 	start := int(head.Offsets[0])
 	header, _ := cutLine(in.text()[start:])
 	d.isPadded = !in.isSheet && isPadded(header, d.dialect.Separator(), len(head.Record(0)))
+	d.nonData = nonData{hasShellLines: l.SkipLast == nil, isOneColumn: d.leastWidth == 1}
+	if d.leastWidth > 1 && !l.trustsHeader() {
+		d.nonData.header = strings.Clone(d.firstRecord(in.text()[start:]))
+	}
 	if err := l.guessDecimals(in, d, 1); err != nil {
 		return err
 	}
@@ -146,7 +154,7 @@ func (d *delimited) passesCellsOn() bool {
 type transcoderKey struct{}
 
 func (d *delimited) transcode(ctx *column.Context, dst []byte, text string) ([]byte, bool) {
-	if d.hasGuards && csv.MayHaveGuards(text) || d.decimals.mayMatter(text) {
+	if d.hasGuards && csv.MayHaveGuards(text) || d.decimals.mayMatter(text) || d.nonData.mayBeIn(text) {
 		return dst, false
 	}
 	transcoder := column.Local(ctx, transcoderKey{}, func() *csv.Transcoder { return new(csv.Transcoder) })
@@ -161,12 +169,16 @@ func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error)
 		return nil, err
 	}
 	rows := column.NewBatch(&table{&d.layout, b, cells}, cells.Len())
-	if d.width == d.leastWidth && cells.IsRectangle(d.width) {
+	if d.width == d.leastWidth && cells.IsRectangle(d.width) && !d.nonData.mayBeAmong(cells) {
 		return rows, nil
 	}
 	kept := ctx.Rows(cells.Len())[:0]
 	for row := range cells.Len() {
 		if cells.IsBlank(row) {
+			continue
+		}
+		if fault := d.nonData.faultOf(cells, row); fault != nil {
+			countLine(ctx, fault, b, cells.Offset(row))
 			continue
 		}
 		kept = append(kept, int32(row))
@@ -220,6 +232,8 @@ func (d *delimited) checkWidth(ctx *column.Context, b *block, cells *delimitedCe
 		return d.checkEscapes(b, offset)
 	case width >= d.leastWidth:
 		return nil
+	case d.hasRowNames && width == d.leastWidth-1:
+		return missingRowName(b.Place(offset))
 	case width == 1 && !d.knowsDelimiter && d.leastWidth > 2:
 		for _, other := range []byte(usualDelimiters) {
 			line := cells.Line(row)

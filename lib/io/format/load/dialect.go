@@ -46,6 +46,12 @@ func (l *loader) dialectOf(in *input, isCSV bool) (csv.Dialect, error) {
 		}
 	}
 	dialect.Loose = guessesQuotes
+	if l.hasRowNames(in, dialect) {
+		if guessesQuotes && strings.HasPrefix(in.firstLine(), `"`) {
+			dialect.Loose, dialect.Quoted = false, true
+		}
+		return dialect, nil
+	}
 	if seeksHeader {
 		if err := skipTitle(in, dialect); err != nil {
 			return dialect, err

@@ -25,7 +25,7 @@ var numericHeader = &column.Fault{
 var ErrNoNames = errors.New("the input has no line of names")
 
 // readHeader returns the fields that the first record names.
-func (l *loader) readHeader(in *input, head *csv.Records, hasGuards bool) ([]field, error) {
+func (l *loader) readHeader(in *input, head *csv.Records, hasGuards, hasRowNames bool) ([]field, error) {
 	if head.Len() == 0 {
 		return nil, unclosedQuote(in.place(head.Unclosed))
 	}
@@ -43,6 +43,10 @@ func (l *loader) readHeader(in *input, head *csv.Records, hasGuards bool) ([]fie
 	names := head.Record(0)
 	if hasGuards {
 		csv.UnguardAll(names)
+	}
+	if hasRowNames {
+		in.notice(shortHeader, int(head.Offsets[0]), excerptOfLine(in.text()[head.Offsets[0]:]))
+		names = append([]string{rowName}, names...)
 	}
 	return untypedFields(distinctNames(names[:min(width, len(names))])), nil
 }
