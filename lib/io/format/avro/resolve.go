@@ -73,12 +73,12 @@ func (r *resolver) resolve(written, wanted *node) *plan {
 
 // bestMatch returns the branch of the wanted type that has the written one's name, its kind, or else a wider one.
 func bestMatch(written, wanted *node) *node {
-	isText := func(k kind) bool { return k == stringKind || k == bytesKind }
+	isText := func(k kind) bool { return k == stringKind || k == bytesKind || k == enumKind }
 	for _, fits := range []func(*node) bool{
 		func(n *node) bool { return n.kind == written.kind && n.name == written.name },
 		func(n *node) bool { return n.kind == written.kind },
 		func(n *node) bool { return written.kind >= intKind && n.kind > written.kind && n.kind <= doubleKind },
-		func(n *node) bool { return isText(n.kind) && (isText(written.kind) || written.kind == enumKind) },
+		func(n *node) bool { return isText(n.kind) && isText(written.kind) },
 	} {
 		at := slices.IndexFunc(wanted.alternatives(), fits)
 		if at >= 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/base/datetime"
 	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/value"
@@ -87,7 +88,7 @@ func appendNumber(dst, stored []byte, style numberStyle, is1904 bool) []byte {
 	}
 	f, isNumber := number.ParseDouble(value.View(stored))
 	switch {
-	case !isNumber || style == 0 && number.IsPlainWhole(value.View(stored)):
+	case !isNumber || style == 0 && ascii.IsDigits(strings.TrimPrefix(value.View(stored), "-")):
 		return append(dst, stored...)
 	case style == showsElapsed && math.Abs(f) < endOfTime:
 		return appendElapsed(dst, int64(math.Round(f*datetime.Day)))
