@@ -106,6 +106,13 @@ test-java: all
 test-s3: all
 	weed=$$(command -v weed) && S3_TEST_WEED=$$weed go test -count=1 ./test/remote
 
+# Exchanges files with the tools of test/interop/requirements.txt, which it installs into a cache folder. Spark needs a JDK 17.
+INTEROP_PYTHON = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pigpipe/interop
+test-interop: all
+	test -d "$(INTEROP_PYTHON)" || python3 -m venv "$(INTEROP_PYTHON)"
+	"$(INTEROP_PYTHON)/bin/pip" install --quiet --no-compile -r test/interop/requirements.txt
+	"$(INTEROP_PYTHON)/bin/python" -B -m pytest -q -p no:cacheprovider test/interop
+
 lint: all
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet -tags stress,cpuprofile,java ./...
