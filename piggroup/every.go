@@ -1,6 +1,7 @@
 package piggroup
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -15,9 +16,12 @@ type planner func(*command.Input) (report func() error, err error)
 func reportEvery(c *command.Call, period time.Duration, all bool, plan planner) error {
 	start := time.Now()
 	due := func() time.Time { return start.Add(time.Since(start).Truncate(period) + period) }
+	if err := c.BeginPeriod(start); err != nil {
+		return err
+	}
 	// Only --all has anything to say of a period with no rows.
 	if all {
-		if err := reportSilence(c, due, plan); err != nil {
+		if err := reportSilence(c, period, due, plan); err != nil {
 			return err
 		}
 	}
@@ -30,15 +34,16 @@ func reportEvery(c *command.Call, period time.Duration, all bool, plan planner) 
 	}
 	report, err := plan(in)
 	for err == nil && !in.Reader.Done() {
-		in.Reader.StopAt(due())
-		err = report()
+		end := due()
+		in.Reader.StopAt(end)
+		err = cmp.Or(c.BeginPeriod(end.Add(-period)), report())
 	}
 	return err
 }
 
 // reportSilence reports the periods before the first byte, unless the expressions need names that are yet to come.
-func reportSilence(c *command.Call, due func() time.Time, plan planner) error {
-	for c.IsSilentUntil(due()) {
+func reportSilence(c *command.Call, period time.Duration, due func() time.Time, plan planner) error {
+	for end := due(); c.IsSilentUntil(end); end = due() {
 		nothing, err := c.EmptyInput()
 		var report func() error
 		if err == nil {
@@ -49,7 +54,7 @@ func reportSilence(c *command.Call, due func() time.Time, plan planner) error {
 		} else if err != nil {
 			return err
 		}
-		if err := report(); err != nil {
+		if err := cmp.Or(c.BeginPeriod(end.Add(-period)), report()); err != nil {
 			return err
 		}
 	}

@@ -27,6 +27,9 @@ A key may be named, as in 'BUCKET(time, "5m") AS period', and -g may use it by t
 		{Comment: "total a column of a CSV file", Command: `piggroup city -g 'city, SUM(total)' orders.csv`},
 		{Comment: "count plain lines by their ninth field", Command: `piggroup -w '$8' -g 'group, COUNT(*)' access.log`},
 		{Comment: "totals of the whole input", Command: `piggroup --all -g 'COUNT(*), AVG(ms), PERCENTILE(ms, 99)' events.jsonl`},
+		{Comment: "the three busiest addresses", Command: `piggroup ip -g 'ip, COUNT(*) AS n' --order 'n DESC' --limit 3 access.log`},
+		{Comment: "a column for each status", Command: `piggroup method --pivot status -g 'COUNT(*)' access.log`},
+		{Comment: "every minute, also the quiet ones", Command: `piggroup 'BUCKET(time, "1m") AS minute' --fill -g 'minute, COUNT(*)' access.log`},
 		{Comment: "the two slowest requests of each host", Command: `piggroup -H host -g '{ o = ORDER rows BY ms DESC; two = LIMIT o 2; GENERATE FLATTEN(two); }' requests.tsv`},
 	},
 	Spills:   true,
@@ -38,13 +41,15 @@ type groupSpec struct {
 	alias    option.PerInput[string]
 	every    *time.Duration
 	all      bool
+	report   reportOptions
 	grouping groupingOptions
 }
 
 func (spec *groupSpec) Declare(set *option.Set) {
 	declareAll(set, &spec.all)
 	set.StringPerInput(&spec.alias, "alias", "call the bag `NAME`, not rows")
-	option.Optional(set.Duration, &spec.every, "every", "report and start afresh each `PERIOD`, such as 5s, and at the end")
+	option.Optional(set.Duration, &spec.every, "every", "report and start afresh each `PERIOD`, such as 5s, and at the end; $PERIOD is its start")
+	spec.report.declare(set)
 	spec.grouping.declare(set)
 }
 
@@ -82,7 +87,19 @@ func (spec *groupSpec) Run(c *command.Call) (err error) {
 	if err != nil {
 		return err
 	}
+	shaped, err := spec.report.parse(c, by)
+	switch {
+	case err != nil:
+		return err
+	case shaped.pivots && period != 0:
+		return command.Usagef("--pivot cannot go with --every, as each period would need other columns: make its expression a key")
+	case spec.report.isGiven() && spec.grouping != (groupingOptions{}):
+		return command.Usagef("--combine and --merge cannot go with --pivot, --fill, --order or --limit")
+	}
 	plan := func(in *command.Input) (func() error, error) {
+		if spec.report.isGiven() {
+			return shaped.plan(in, cmp.Or(alias, "rows"))
+		}
 		keys, err := c.Env.NamedKeys(by, in.Schema)
 		if err != nil {
 			return nil, err

@@ -66,6 +66,11 @@ type grouping struct {
 	// partial says that other processes see further rows of the same groups.
 	partial bool
 
+	// addGroups, if set, gives the sorter further groups once the inputs have been read.
+	addGroups func(*spill.Sorter) error
+	// partitionLength returns the length of the start of a record's key inside which no partition may end.
+	partitionLength func(recordKey string) int
+
 	uses []*bagUse
 	// specs describes every accumulator. The first keys.kept are a FIRST of each key, and the rest belong to uses.
 	specs []*aggregate.Spec
@@ -82,6 +87,7 @@ func newGrouping(r resources, env *expr.Env, keys schema.Schema, sources []sourc
 		resources: r, sources: sources, rules: env.Settings.Rules, untyped: env.Untyped(), inOrder: env.AnySequential,
 		keys: newGroupKeys(keys, env.Settings.Rules.NullGroupLast, len(sources) > 1), statesOf: make([][]int, len(sources)),
 	}
+	g.partitionLength = g.groupLength
 	first, _ := aggregate.Lookup("FIRST")
 	for i, t := range g.keys.types[:g.keys.kept] {
 		spec, err := first.Bind(aggregate.Call{Arg: t})
@@ -139,7 +145,7 @@ func (g *grouping) sort(finish func(sorter *spill.Sorter, partitions int) error)
 	if slices.ContainsFunc(g.uses, func(use *bagUse) bool { return use.deduped }) {
 		share = share.part(2)
 	}
-	sorter := share.part(2).sorter(g.groupLength)
+	sorter := share.part(2).sorter(g.partitionLength)
 	defer sorter.Close()
 	inner := &innerFilter{grouping: g}
 	defer inner.free()
@@ -148,6 +154,11 @@ func (g *grouping) sort(finish func(sorter *spill.Sorter, partitions int) error)
 		// A table may take twice its size while it grows.
 		sink := newInputSink(g, input, sorter, min(share.memory/4/g.workers(), hash.MaxBytes))
 		if err := sink.run(read, share); err != nil {
+			return err
+		}
+	}
+	if g.addGroups != nil {
+		if err := g.addGroups(sorter); err != nil {
 			return err
 		}
 	}

@@ -35,6 +35,8 @@ type destination struct {
 	schema       schema.Schema
 	// isTypedPipe says that a typed stream has begun on standard output, and that another command is likely to read it.
 	isTypedPipe bool
+	// isTerminal says that the rows go to a terminal.
+	isTerminal bool
 }
 
 // outputPath returns the file of -o, or "" for standard output.
@@ -109,7 +111,7 @@ func (d *destination) open(out *Output) (err error) {
 	if d.file != nil {
 		target = d.file
 	}
-	d.schema = out.steps.Schema
+	d.schema, d.isTerminal = out.steps.Schema, d.file == nil && term.IsTerminal(int(c.Stdout.Fd()))
 	d.packed, err = codec.NewWriter(target, d.named, len(c.Pool.Workers))
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ var (
 	regionsLock sync.Mutex
 )
 
-// ZoneNamed returns the zone called UTC, +02:00 or Europe/Berlin.
+// ZoneNamed returns the zone called UTC, +02:00, Europe/Berlin or JST.
 func ZoneNamed(name string) (Zone, error) {
 	if name == "UTC" || name == "Etc/UTC" {
 		return UTC, nil
@@ -44,10 +44,24 @@ func ZoneNamed(name string) (Zone, error) {
 		return zone, nil
 	}
 	location, err := time.LoadLocation(strings.Clone(name))
+	if zone, ok := zoneAbbreviated(name); ok && err != nil {
+		return zone, nil
+	}
 	if err != nil || name == "" {
 		return UTC, fmt.Errorf("unknown time zone %q: use an offset such as +02:00, or a name from this machine's tzdata such as Europe/Berlin", name)
 	}
 	return addRegion(location), nil
+}
+
+// zoneAbbreviated returns the offset of a name such as JST, unless several zones share it, as they do CST.
+func zoneAbbreviated(name string) (zone Zone, ok bool) {
+	found := 0
+	for _, known := range englishZones {
+		if known.abbreviation == name {
+			zone, found = Zone(known.hours*Hour), found+1
+		}
+	}
+	return zone, found == 1
 }
 
 func knownRegions() []*region {

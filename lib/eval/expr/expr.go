@@ -20,6 +20,8 @@ type Env struct {
 	Settings builtin.Settings
 	// Params are the values of a command's $NAME.
 	Params map[string]string
+	// Period is $PERIOD, or null if the command has no periods.
+	Period value.Value
 	// Scalars finds a relation that is used as a scalar. Its row is a tuple, or null if it has none.
 	Scalars func(name string) (schema.Schema, value.Value, bool)
 	Defines map[string]syntax.FuncSpec

@@ -104,9 +104,17 @@ func (s *scope) generate(x *syntax.Generate) *generator {
 	return g
 }
 
-// settleNames refuses two fields of one name. In a command, an inherited name is dropped in favour of the other.
+// settleNames refuses two fields of one name. In a command, an inherited name gets a number, as in total_2.
 func (c *checker) settleNames(fields schema.Schema, origins []*syntax.Item) {
-	seen := make(map[string]int, len(fields))
+	seen, all := make(map[string]int, len(fields)), fields.Positions()
+	number := func(i int) {
+		if fields[i].Rest != schema.NoRest {
+			fields[i].Name = ""
+			return
+		}
+		fields[i].Name = schema.FreeName(fields[i].Name, all)
+		all[fields[i].Name] = i
+	}
 	for i, f := range fields {
 		earlier, taken := seen[f.Name]
 		switch {
@@ -115,9 +123,10 @@ func (c *checker) settleNames(fields schema.Schema, origins []*syntax.Item) {
 		case c.rules.PigFieldNames || origins[i].As.Known() && origins[earlier].As.Known():
 			c.fail(origins[i], "two fields are named %s: give one another name with AS", f.Name)
 		case origins[i].As.Known():
-			fields[earlier].Name, seen[f.Name] = "", i
+			number(earlier)
+			seen[f.Name] = i
 		default:
-			fields[i].Name = ""
+			number(i)
 		}
 	}
 }

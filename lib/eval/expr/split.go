@@ -93,6 +93,12 @@ func (e *Env) filterGroups(having *syntax.Filter, st syntax.Step, grouped schema
 	return e.splitGroup([]syntax.Step{st}, having.Cond, grouped, keys)
 }
 
+// HasAggregate reports whether x calls an aggregate.
+func HasAggregate(x syntax.Expr) bool {
+	_, aggregates := inspectHaving(&syntax.Filter{Cond: x})
+	return aggregates
+}
+
 // inspectHaving reports whether a step is a filter that takes no generated field by position, and whether it aggregates.
 func inspectHaving(st syntax.Step) (movable, aggregates bool) {
 	_, movable = st.(*syntax.Filter)

@@ -72,6 +72,27 @@ func (s Schema) RepeatedName() string {
 	return ""
 }
 
+// NumberRepeats renames each field that has the name of an earlier one, as in total, total_2.
+func (s Schema) NumberRepeats() {
+	taken := s.Positions()
+	for i, f := range s {
+		if !MayRepeat(f.Name) && taken[f.Name] != i {
+			s[i].Name = FreeName(f.Name, taken)
+			taken[s[i].Name] = i
+		}
+	}
+}
+
+// FreeName returns the first of name_2, name_3, ... that is not taken.
+func FreeName(name string, taken map[string]int) string {
+	for n := 2; ; n++ {
+		numbered := fmt.Sprint(name, "_", n)
+		if _, isTaken := taken[numbered]; !isTaken {
+			return numbered
+		}
+	}
+}
+
 // UnknownNameError says that a schema has no field of some name.
 type UnknownNameError struct {
 	Name   string

@@ -19,14 +19,19 @@ const (
 
 // pager gathers rows into pages, so that lining them up takes bounded memory and time.
 type pager struct {
-	render     renderer
-	flushDelay time.Duration // 0 waits for a full page
+	newRenderer func() renderer
+	names       []byte        // the header, encoded
+	flushDelay  time.Duration // 0 waits for a full page
 
 	mu           sync.Mutex
 	out          io.Writer
 	header, page grid
-	timer        *time.Timer
-	err          error
+	render       renderer
+	// title is to stand above the next rows, and hasWritten says that there are earlier ones.
+	title      string
+	hasWritten bool
+	timer      *time.Timer
+	err        error
 }
 
 // paged returns the writer of a format that lines its rows up. newRenderer is called for each file.
@@ -36,8 +41,8 @@ func (r *Request) paged(encode RowEncoder, names []value.Value, flushDelay time.
 	}
 	w := r.batches(encode.append)
 	w.Wrap = func(out io.Writer) Sink {
-		p := &pager{render: newRenderer(), flushDelay: flushDelay, out: out}
-		p.header.addRows(encode.header(names))
+		p := &pager{newRenderer: newRenderer, render: newRenderer(), names: encode.header(names), flushDelay: flushDelay, out: out}
+		p.header.addRows(p.names)
 		return p
 	}
 	return w
@@ -56,6 +61,24 @@ func (p *pager) Write(frames []byte) (int, error) {
 	return len(frames), p.err
 }
 
+// Sectioned is a sink that can set groups of rows apart.
+type Sectioned interface {
+	// BeginSection ends the rows so far. The next ones, if there are any, get the title and a header of their own.
+	BeginSection(title string) error
+}
+
+func (p *pager) BeginSection(title string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.page.ends) > 0 {
+		p.turnPage()
+	}
+	p.title, p.render = title, p.newRenderer()
+	p.header.reset()
+	p.header.addRows(p.names)
+	return p.err
+}
+
 func (p *pager) Close() error { return p.Flush() }
 
 // Flush writes the rows that are waiting.
@@ -71,8 +94,18 @@ func (p *pager) turnPage() {
 		p.timer.Stop()
 		p.timer = nil
 	}
+	if p.title != "" && len(p.page.ends) == 0 {
+		return
+	}
 	if p.err == nil {
 		buffered := bufio.NewWriterSize(p.out, 64<<10)
+		if p.title != "" && p.hasWritten {
+			writeLine(buffered, nil)
+		}
+		if p.title != "" {
+			writeLine(buffered, []byte("── "+p.title+" ──"))
+		}
+		p.title, p.hasWritten = "", true
 		p.err = cmp.Or(p.render(buffered, &p.header, &p.page), buffered.Flush())
 	}
 	p.header.reset()
