@@ -1,14 +1,11 @@
 package pigfilter
 
 import (
-	"errors"
-	"strconv"
-	"strings"
+	"cmp"
+	"slices"
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/command"
-	"pigpipe/lib/io/stream"
-	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
 
@@ -16,34 +13,62 @@ import (
 var Foreach = command.Definition{
 	Name:    "pigforeach",
 	Summary: "pick, compute and flatten fields",
-	Usage:   "'EXPR [AS NAME], ...' | '{ BLOCK }' | --set 'NAME = EXPR' [FILE...]",
+	Usage:   "'EXPR [AS NAME], ...' | '{ BLOCK }' | --set 'NAME = EXPR' | --drop NAMES ... [FILE...]",
 	Description: "FLATTEN(bag) gives a row for each item. A block may FILTER, ORDER, LIMIT\n" +
 		"and DISTINCT bags before its GENERATE. An aggregate of a field, such as SUM(x),\n" +
-		"is that of all rows, or of those with the same --by. Rows keep their order.",
+		"is that of all rows, or of those with the same --by. Rows keep their order.\n" +
+		"--set, --drop, --rename, --first, --flatten and --unpivot keep the other fields,\n" +
+		"stand in place of EXPR, and apply in the order in which they are given.",
 	Examples: []command.Example{
 		{Comment: "the seventh and the last field of a log", Command: `pigforeach -w '$6, $NF' access.log`},
 		{Comment: "compute and name fields", Command: `pigforeach 'req.path, ms / 1000 AS seconds' events.jsonl`},
 		{Comment: "change one field and keep the others", Command: `pigforeach --set 'total = total * 2' orders.csv --to csv`},
+		{Comment: "drop and rename columns", Command: `pigforeach --drop id --rename 'total AS amount' orders.csv`},
+		{Comment: "nested JSON as CSV", Command: `pigforeach --flatten events.jsonl --to csv`},
 		{Comment: "number each city's orders, and give each one's share", Command: `pigforeach --by city 'city, ROW_NUMBER() AS n, total / SUM(total) AS share' orders.csv`},
 	},
 	NewSpec: func() command.Spec { return new(foreachSpec) },
 }
 
 type foreachSpec struct {
-	assignments []string
-	windows     windowOptions
+	// edits are the options that change the row, in the order in which they were given.
+	edits   []editOption
+	into    string
+	windows windowOptions
+}
+
+type editOption struct{ name, text string }
+
+// editValue is the flag.Value of such an option.
+type editValue struct {
+	spec *foreachSpec
+	name string
+}
+
+func (v editValue) String() string   { return "" }
+func (v editValue) IsBoolFlag() bool { return v.name == "flatten" }
+
+func (v editValue) Set(text string) error {
+	if !v.IsBoolFlag() || text != "false" {
+		v.spec.edits = append(v.spec.edits, editOption{v.name, text})
+	}
+	return nil
 }
 
 func (spec *foreachSpec) Declare(set *option.Set) {
-	set.Strings(&spec.assignments, "set", "with `'NAME = EXPR'`, change that field or add it at the end; NAME may be $2")
+	declare := func(name, usage string) { set.Var(editValue{spec, name}, name, usage) }
+	declare("set", "with `'NAME = EXPR, ...'`, change that field or add it at the end; NAME may be $2 or user.mail")
+	declare("drop", "leave out the fields `NAMES`, such as 'id, tmp_*, a..c'")
+	declare("rename", "rename fields, with `'OLD AS NEW, ...'` or 'tmp_* AS *'")
+	declare("first", "move the fields `NAMES` to the front")
+	declare("flatten", "make a field of each member of a nested object, such as user.mail")
+	declare("unpivot", "make a row of each of the fields `NAMES`, with its name and its value")
+	set.String(&spec.into, "into", "call --unpivot's two fields `'NAME, VALUE'`, not name and value")
 	spec.windows.declare(set)
 }
 
-// stepMaker makes a step once the schema of the rows that reach it is known.
-type stepMaker func(schema.Schema) (syntax.Step, error)
-
 func (spec *foreachSpec) Run(call *command.Call) error {
-	makers, err := spec.steps(call)
+	edits, err := spec.parseEdits(call)
 	if err != nil {
 		return err
 	}
@@ -51,12 +76,9 @@ func (spec *foreachSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	for _, makeStep := range makers {
-		step, err := makeStep(in.Schema)
-		if err != nil {
-			return err
-		}
-		if err := in.Then(step); err != nil {
+	e := &editor{call: call, in: in}
+	for _, apply := range edits {
+		if err := apply(e); err != nil {
 			return err
 		}
 	}
@@ -67,67 +89,60 @@ func (spec *foreachSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	return in.Each(out.Write)
+	if err := in.Each(out.Write); err != nil {
+		return err
+	}
+	return e.checkLateNames()
 }
 
-func (spec *foreachSpec) steps(call *command.Call) ([]stepMaker, error) {
-	if len(spec.assignments) == 0 {
+func (spec *foreachSpec) parseEdits(call *command.Call) ([]edit, error) {
+	unpivots := slices.ContainsFunc(spec.edits, func(o editOption) bool { return o.name == "unpivot" })
+	switch {
+	case unpivots:
+	case spec.into != "" && call.Options.Store == "":
+		return nil, command.Usagef("--into names the fields of --unpivot, which is missing")
+	default:
+		call.Options.Into = spec.into // the common option of that name, which goes with --store
+	}
+	if len(spec.edits) == 0 {
 		items, err := command.ParseArgument(call, "EXPR", syntax.ParseGenerate)
-		return []stepMaker{func(schema.Schema) (syntax.Step, error) { return items, nil }}, err
+		return []edit{func(e *editor) error { return e.in.Then(items) }}, err
 	}
-	var makers []stepMaker
-	for _, assignment := range spec.assignments {
-		text, err := command.Code(assignment)
+	edits := make([]edit, len(spec.edits))
+	for i, o := range spec.edits {
+		text, err := command.Code(o.text)
 		if err != nil {
 			return nil, err
 		}
-		name, x, err := syntax.ParseSet(text, call.Dialect)
+		edits[i], err = spec.parseEdit(call, o.name, text)
 		if err != nil {
 			return nil, err
 		}
-		makers = append(makers, func(s schema.Schema) (syntax.Step, error) { return setField(s, name, x) })
 	}
-	return makers, nil
+	return edits, nil
 }
 
-// setField returns the GENERATE that keeps every field but the one called name, which becomes x.
-func setField(s schema.Schema, name string, x syntax.Expr) (syntax.Step, error) {
-	pos := x.Position()
-	at, err := s.Find(name, true)
-	if position, notNumber := strconv.Atoi(strings.TrimPrefix(name, "$")); err != nil && name[0] == '$' && notNumber == nil {
-		at, name, err = position, "", nil
+func (spec *foreachSpec) parseEdit(call *command.Call, name, text string) (edit, error) {
+	switch name {
+	case "set":
+		assignments, err := syntax.ParseSet(text, call.Dialect)
+		return func(e *editor) error { return e.set(assignments) }, err
+	case "rename":
+		list, err := parseRenamings(text)
+		return func(e *editor) error { return e.rename(list) }, err
+	case "flatten":
+		return (*editor).flatten, nil
 	}
-	if _, isNew := errors.AsType[*schema.UnknownNameError](err); err != nil && !isNew {
-		return nil, command.Usagef("%w", err)
+	names, err := parseNames(name, text)
+	switch {
+	case name == "drop" || err != nil:
+		return func(e *editor) error { return e.drop(names) }, err
+	case name == "first":
+		return func(e *editor) error { return e.first(names) }, nil
 	}
-	if at >= 0 && s.Rests() != nil && (at >= len(s) || s[at].Rest != schema.NoRest) {
-		return nil, command.Usagef("--set cannot set $%d, as the rows' keys have no fixed positions there: give the field a name", at)
+	into, err := parseNames("into", cmp.Or(spec.into, "name, value"))
+	if len(into) != 2 {
+		err = command.Usagef("--into takes two names, as in 'status, n'")
 	}
-	if at >= 0 && at < len(s) {
-		name = s[at].Name
-	}
-	changed := &syntax.Item{Pos: pos, X: x}
-	if name != "" {
-		changed.As = schema.Schema{{Name: name}}
-	}
-	if at < 0 {
-		return &syntax.Generate{Pos: pos, Items: []*syntax.Item{{Pos: pos, X: &syntax.Star{Pos: pos}}, changed}}, nil
-	}
-	if at > stream.MaxRow>>8 {
-		return nil, command.Usagef("--set cannot reach as far as $%d", at)
-	}
-	generate := &syntax.Generate{Pos: pos}
-	for i := range max(at+1, len(s)) {
-		var kept syntax.Expr = &syntax.Index{Pos: pos, Index: i}
-		if i < len(s) && s[i].Rest != schema.NoRest { // which only * and ranges reach
-			kept = &syntax.Range{Pos: pos, From: kept, To: kept}
-		}
-		generate.Items = append(generate.Items, &syntax.Item{Pos: pos, X: kept})
-	}
-	generate.Items[at] = changed
-	if !s.Known() {
-		rest := &syntax.Range{Pos: pos, From: &syntax.Index{Pos: pos, Index: at + 1}}
-		generate.Items = append(generate.Items, &syntax.Item{Pos: pos, X: rest})
-	}
-	return generate, nil
+	return func(e *editor) error { return e.unpivot(names, into) }, err
 }

@@ -80,7 +80,7 @@ func (c *Call) chooseDestination() (d *destination, err error) {
 	named := path
 	if path == "" && !c.Pig && (d.typed || isStorer || c.Options.Write.To != "") {
 		path = stream.PathOf(c.Stdout)
-		if c.Options.Write.To == "" {
+		if c.Options.Write.To == "" || format.OfPath(path) == format.Named("svg") {
 			named = path
 		}
 	}
@@ -122,6 +122,9 @@ func (d *destination) open(out *Output) (err error) {
 	d.sink, err = out.writer.Open(d.packed)
 	if err != nil {
 		return err
+	}
+	if screen, ok := d.sink.(interface{ UseTerminal() }); ok && d.isTerminal {
+		screen.UseTerminal()
 	}
 	c.Pool.Sink, stdout.isPastHeader = d.sink, true
 	if d.file == nil && out.writer.Wrap == nil && codec.Named(d.named) == nil && isPipe(c.Stdout) {

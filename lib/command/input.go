@@ -115,6 +115,7 @@ func (c *Call) open(place int, operands []string, plan inputPlan) (*Input, error
 func (c *Call) add(source *Source) (*Input, error) {
 	in := &Input{Schema: source.schema, Source: source, Pool: c.Pool, call: c}
 	c.inputs = append(c.inputs, in)
+	c.Env.Settings.IsLive = c.Env.Settings.IsLive || in.Size < 0 && !c.Pig && c.Options.Now == 0
 	c.progress.expect(in.Size)
 	c.watchInput(in)
 	return in, in.addOwnSteps()

@@ -15,10 +15,10 @@ import (
 func (c *Call) Closer(s schema.Schema) (*rest.Closer, error) {
 	var keys rest.Keys
 	for i, in := range c.inputs {
-		if !s.HasOpenPart() || !in.schema.HasOpenPart() {
+		if !s.HasOpenPart() || !in.schema.HasOpenPart() && in.keySteps() == nil {
 			continue
 		}
-		if in.lateKeys == nil {
+		if in.lateKeys == nil || in.keySteps() != nil {
 			in.lateKeys = new(rest.Keys)
 			if err := in.findLateKeys(); err != nil {
 				return nil, err
@@ -37,11 +37,18 @@ func (in *Input) NeedsOnly(n int64) {
 }
 
 func (in *Input) findLateKeys() error {
+	steps, err := in.shapingSteps(in.keySteps())
+	if err != nil {
+		return err
+	}
+	addKeys := func(keys *rest.Keys, ctx *column.Context, b *column.Batch) {
+		runQuietly(ctx, steps, b, func(ctx *column.Context, b *column.Batch) { keys.AddFrom(ctx, b, steps.Schema) })
+	}
 	switch {
 	case in.started:
 		return nil
 	case in.Size < 0:
-		return in.peekAtLateKeys()
+		return in.peek(func(ctx *column.Context, b *column.Batch) { addKeys(in.lateKeys, ctx, b) })
 	case slices.Contains(in.paths, "-"):
 		in.suspend()
 		start, _ := stream.Stdin.Seek(0, io.SeekCurrent) // a regular file can seek
@@ -54,7 +61,7 @@ func (in *Input) findLateKeys() error {
 	var rows int64
 	return again.each(in.call.LookAhead(in.Size), func(w *stream.Worker, b *column.Batch) error {
 		var keys rest.Keys
-		keys.AddFrom(w.Context, b, again.schema)
+		addKeys(&keys, w.Context, b)
 		w.KeepTurn = true // a block may give several batches
 		return w.InOrder(func() error {
 			in.lateKeys.Merge(&keys, 0)
@@ -65,14 +72,6 @@ func (in *Input) findLateKeys() error {
 			return nil
 		})
 	})
-}
-
-func (in *Input) peekAtLateKeys() error {
-	visit := func(ctx *column.Context, b *column.Batch) { in.lateKeys.AddFrom(ctx, b, in.schema) }
-	if in.Table != nil {
-		return in.Table.Peek(in.neededRows, visit)
-	}
-	return in.decoded.Peek(in.neededRows, visit)
 }
 
 // namesAllKeys reports whether the command is pigload, and writes a header. It can't know whether the next command

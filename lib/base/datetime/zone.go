@@ -44,6 +44,9 @@ func ZoneNamed(name string) (Zone, error) {
 		return zone, nil
 	}
 	location, err := time.LoadLocation(strings.Clone(name))
+	if err != nil && movedZone(name) != "" {
+		location, err = time.LoadLocation(movedZone(name))
+	}
 	if zone, ok := zoneAbbreviated(name); ok && err != nil {
 		return zone, nil
 	}
@@ -53,15 +56,9 @@ func ZoneNamed(name string) (Zone, error) {
 	return addRegion(location), nil
 }
 
-// zoneAbbreviated returns the offset of a name such as JST, unless several zones share it, as they do CST.
-func zoneAbbreviated(name string) (zone Zone, ok bool) {
-	found := 0
-	for _, known := range englishZones {
-		if known.abbreviation == name {
-			zone, found = Zone(known.hours*Hour), found+1
-		}
-	}
-	return zone, found == 1
+// movedZone returns the place for which tzdata keeps a name as a link, which a machine may lack.
+func movedZone(name string) string {
+	return map[string]string{"CET": "Europe/Brussels", "MET": "Europe/Brussels", "EET": "Europe/Athens", "WET": "Europe/Lisbon"}[name]
 }
 
 func knownRegions() []*region {

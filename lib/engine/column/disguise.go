@@ -3,6 +3,7 @@ package column
 import (
 	"fmt"
 
+	"pigpipe/lib/base/datetime"
 	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
@@ -37,7 +38,7 @@ func (c *Column) DescribeDisguised(i int, text string) string {
 	if label != "" {
 		field, label = label, " in field "+label
 	}
-	return fmt.Sprintf("%s%s%s is not a plain number: %s", Excerpt(text), label, where(placer, row), howToRead(number.DisguiseOf(text), field))
+	return fmt.Sprintf("%s%s%s is not a plain number: %s", Excerpt(text), label, where(placer, row), howToRead(text, field))
 }
 
 // DisguiseError is the error for what DescribeDisguised has described.
@@ -45,8 +46,15 @@ func DisguiseError(description string) error {
 	return fmt.Errorf("%s; --lenient makes it null", description)
 }
 
-func howToRead(disguise number.Disguise, field string) string {
-	switch disguise {
+func howToRead(text, field string) string {
+	if span, isSpan := datetime.ParseSpan(text); isSpan && span.Months == 0 {
+		how := fmt.Sprintf("SECONDS(%s) reads it as a span of time, ", field)
+		if number.DisguiseOf(text) == number.Size {
+			how += fmt.Sprintf("BYTES(%s) as a size, ", field)
+		}
+		return how + fmt.Sprintf("and NUMBER(%s) reads it without its unit", field)
+	}
+	switch number.DisguiseOf(text) {
 	case number.Size:
 		return fmt.Sprintf("BYTES(%s) reads it as a size, and NUMBER(%[1]s) without its unit", field)
 	case number.EitherComma:

@@ -18,6 +18,8 @@ type Settings struct {
 	// Now is CurrentTime(), in milliseconds.
 	Now        int64
 	Properties map[string]string
+	// IsLive says that a command reads a pipe, so that NOW() must move.
+	IsLive bool
 	// Task is the number of a cluster's task, in six digits, and else empty.
 	Task string
 	// uniqueIDs counts the results of all the calls of UniqueID, which may be in several inputs of a UNION.
@@ -78,7 +80,7 @@ func (f *Func) Bind(call Call) (*Bound, error) {
 	}
 	b := &Bound{Result: form.Result, LooksBack: f.Traits.Stateful, Combine: form.Combine, name: f.Name, call: call, form: form}
 	b.Sequential = form.Sequential || f.Traits.Stateful
-	b.Volatile = b.Sequential || f.Traits.Random || f.Traits.ReadsFile && len(call.Ctor) > 0
+	b.Volatile = b.Sequential || form.Volatile || f.Traits.Random || f.Traits.ReadsFile && len(call.Ctor) > 0
 	if b.Result.Kind == schema.Any {
 		b.Result.Kind = call.Untyped()
 	}

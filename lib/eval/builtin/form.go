@@ -22,6 +22,8 @@ type Form struct {
 	Result   schema.Field
 	// Sequential is for code that carries state from row to row, so that workers must take turns. Traits.Stateful implies it.
 	Sequential bool
+	// Volatile is for a form whose result may differ for the same arguments, though its function is not Random.
+	Volatile bool
 	// KeepsType is for a result whose type the user declared, which an auto argument does not make auto.
 	KeepsType bool
 	// Refine, if set, fits a copy of the chosen form to the call: it may refuse the call,

@@ -37,11 +37,12 @@ func mathFuncs() []Func {
 		},
 		{
 			Name: "ROUND", Aliases: []string{"FloatRound", "DoubleRound"},
-			Params: "x", Help: "The nearest whole number. A half goes up.", Example: "ROUND(2.5)", Result: "3",
+			Params: "x[, places]", Help: "The nearest whole number, where a half goes up. With places, x to so many decimal places, where a half goes away from zero.", Example: "ROUND(2.5)", Result: "3",
 			Forms: forms(
 				pure1(func(x float64) int64 { return number.Truncate(roundHalfUp(x)) }),
 				pure1(func(x float32) int32 { return int32(number.TruncateInt(roundHalfUp(float64(x)))) }),
 				wholeOfAuto(roundHalfUp),
+				lift2(roundLongPlaces), lift2(roundDoublePlaces), lift2(roundPlaces),
 			),
 		},
 		{

@@ -13,6 +13,7 @@ import (
 
 const (
 	halfEvenMode = int32(decimal.HalfEven)
+	halfUpMode   = int32(decimal.HalfUp)
 	exactMode    = 7 // rounding must change nothing
 )
 

@@ -13,6 +13,10 @@ import (
 func rowFuncs() []Func {
 	return []Func{
 		{
+			Name: "IF", Params: "condition, then, otherwise", Help: "The second argument if the condition holds, and the third if it is false or null.",
+			Example: `IF(2 > 1, "yes", "no")`, Result: "yes", Chooses: true,
+		},
+		{
 			Name: "COALESCE", Params: "x, ...", Help: "The first argument that is not null.", Example: `COALESCE(null, "none")`, Result: "none",
 			Forms: forms(Form{Kernel: coalesce, Refine: typeOfCoalesce, Variadic: true}.takes(schema.Any, schema.Any)),
 		},

@@ -23,6 +23,10 @@ type Func struct {
 	Example, Result string
 	Forms           []Form
 	Traits          Traits
+	// IsArithmetic says that an auto result is a number, as that of + is, and never a time.
+	IsArithmetic bool
+	// Chooses marks IF, which has no Forms: the checker computes only the branch that a row takes.
+	Chooses bool
 	// Packs says that the arguments become fields of the result.
 	Packs bool
 	// HasDeclaredResult says that the user wrote the result's type.
@@ -61,11 +65,12 @@ type Family struct {
 func Families() []Family {
 	return []Family{
 		{"Text", stringFuncs()},
+		{"Hashes and Base64", digestFuncs()},
 		{"Regular expressions", regexFuncs()},
 		{"Numbers", mathFuncs()},
 		{"Numbers in text", slices.Concat(numericTextFuncs(), quantityFuncs())},
-		{"Dates and times", datetimeFuncs()},
-		{"URLs, addresses and JSON", slices.Concat(networkFuncs(), jsonFuncs())},
+		{"Dates and times", slices.Concat(datetimeFuncs(), spanFuncs())},
+		{"URLs, addresses and JSON", slices.Concat(networkFuncs(), jsonFuncs(), itemFuncs())},
 		{"Nulls and other rows", slices.Concat(rowFuncs(), windowFuncs())},
 		{"Tuples, bags and maps", slices.Concat(tupleFuncs(), bagFuncs(), mapFuncs())},
 		{"Statistics, windows and Bloom filters", slices.Concat(statisticsFuncs(), overFuncs(), bloomFuncs())},

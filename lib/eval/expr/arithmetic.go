@@ -18,9 +18,13 @@ func (c *checker) arithmetic(x syntax.Expr, op syntax.Op, a, b *term) *term {
 		return c.cast(exact, schema.Of(kind))
 	}
 	declared, derived := isDeclaredWhole(a) || isDeclaredWhole(b), anyWrittenType(a, b)
+	mayBeTime := (op == syntax.Add || op == syntax.Subtract) && a.Kind == schema.Auto && b.Kind == schema.Auto && !a.numeric
 	a, b = c.cast(a, schema.Of(kind)), c.cast(b, schema.Of(kind))
 	o := &operation{op: op, kind: kind, source: x, wrap: c.wrap, java: c.rules.JavaNumbers}
 	result := computed(schema.Of(kind), func(ctx *column.Context, f *frame) *column.Column {
+		if mayBeTime {
+			return o.applyToTimes(ctx, a.eval(ctx, f), b.eval(ctx, f))
+		}
 		return o.apply(ctx, a.eval(ctx, f), b.eval(ctx, f))
 	})
 	result.declared, result.derived, result.numeric = declared, derived, true

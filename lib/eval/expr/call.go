@@ -74,13 +74,19 @@ func (e *Env) Traits(name string) builtin.Traits {
 }
 
 // UnknownFunctionError says that a call names no function.
-type UnknownFunctionError struct{ name, nearest string }
+type UnknownFunctionError struct {
+	name, hint string
+	mayBeClass bool
+}
 
 func (e UnknownFunctionError) Error() string {
-	if e.nearest == "" {
+	switch {
+	case e.hint != "":
+		return "no function is named " + e.name + "; " + e.hint
+	case e.mayBeClass:
 		return e.name + " is not built in, and no registered jar has such a class"
 	}
-	return "no function is named " + e.name + "; the nearest is " + e.nearest
+	return "no function is named " + e.name + "; man pigpipe-functions lists them all"
 }
 
 func (c *checker) unknownFunction(x *syntax.Call, name string) *term {
@@ -88,7 +94,7 @@ func (c *checker) unknownFunction(x *syntax.Call, name string) *term {
 	if namespace, _, qualified := strings.Cut(name, "."); qualified {
 		known = slices.DeleteFunc(known, func(other string) bool { return !strings.HasPrefix(other, namespace+".") })
 	}
-	return c.fail(x, "%w", UnknownFunctionError{name, schema.Nearest(name, known)})
+	return c.fail(x, "%w", UnknownFunctionError{name, functionHint(name, known), strings.Contains(name, ".")})
 }
 
 // argument is one argument of a call, or with no term all the fields of the row from first on.
@@ -108,6 +114,9 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 	}
 	if f == nil {
 		return s.unknownFunction(x, spec.Name)
+	}
+	if f.Chooses {
+		return s.ifCall(x, f)
 	}
 	if !builtIn {
 		if t := s.groupCall(x, f); t != nil {
@@ -209,6 +218,7 @@ func (c *checker) called(bound *builtin.Bound, args []*term, function *builtin.F
 		columns, wereStrings := columnsOf(ctx, f)
 		return keepStrings(ctx, bound.Eval(ctx, columns, f.N), nil, wereStrings)
 	}}
+	result.numeric = site.function.IsArithmetic
 	if bound.HasPieces() {
 		result.items = func(ctx *column.Context, f *frame) items {
 			columns, wereStrings := columnsOf(ctx, f)

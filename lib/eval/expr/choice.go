@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pigpipe/lib/engine/column"
+	"pigpipe/lib/eval/builtin"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
@@ -32,6 +33,16 @@ func (s *scope) caseOf(x *syntax.Case) *term {
 		otherwise = s.value(x.Else)
 	}
 	return s.choose(x, conditions, append(branches, otherwise))
+}
+
+// ifCall checks IF. Unlike ?:, and as in SQL, a null condition takes the last branch.
+func (s *scope) ifCall(x *syntax.Call, f *builtin.Func) *term {
+	if len(x.Args) != 3 {
+		return s.fail(x, "%s is called as %s", f.Name, f.Usage())
+	}
+	condition := s.condition(x.Args[0])
+	holds := s.fold(predicate(func(ctx *column.Context, f *frame) verdict { return verdict{yes: condition.decide(ctx, f).yes} }), condition)
+	return s.choose(x, []*term{holds}, []*term{s.value(x.Args[1]), s.value(x.Args[2])})
 }
 
 // choose takes, in each row, the branch of the first condition that holds, or else the last branch.

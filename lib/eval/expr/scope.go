@@ -137,6 +137,9 @@ func (s *scope) binary(x *syntax.Binary) *term {
 	b := s.value(x.Y)
 	switch x.Op {
 	case syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Modulo:
+		if t := s.timeArithmetic(x, a, b); t != nil {
+			return t
+		}
 		return s.arithmetic(x, x.Op, a, b)
 	case syntax.Matches, syntax.Search:
 		return s.match(x, a, b)
@@ -235,6 +238,8 @@ func (s *scope) name(x *syntax.Name) *term {
 		return s.width()
 	case s.outer != nil && s.outer.knows(x.Name):
 		return s.capture(s.outer.value(x))
+	case s.hyphenatedName(x) != "":
+		return s.fail(x, "%w", hyphenError{unknown, s.hyphenatedName(x)})
 	case s.schema.IsOpen():
 		return s.lateKey(x, s.schema, s.field)
 	case s.isOpen():

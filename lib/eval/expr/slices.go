@@ -23,6 +23,9 @@ func mostRows(st step) int {
 	if g, ok := st.(*generator); ok && len(g.schema) > wideRow {
 		return max(sliceCells/len(g.schema), leastSliceRows)
 	}
+	if t, ok := st.(*transformer); ok && max(t.Fanout, len(t.Schema)/wideRow) > 1 {
+		return max(pieceRows/max(t.Fanout, len(t.Schema)/wideRow), 1)
+	}
 	return pieceRows
 }
 

@@ -68,6 +68,8 @@ func (c *checker) steps(steps []syntax.Step, in schema.Schema, group *splitter) 
 			g := s.generate(st)
 			chain.steps, chain.Schema, chain.Nested = append(chain.steps, g), g.schema, g.nested
 			open, group = false, nil
+		case *Transform:
+			chain.steps, chain.Schema, open = append(chain.steps, &transformer{st, s}), st.Schema, false
 		}
 	}
 	return chain
@@ -132,8 +134,8 @@ func runBatch(ctx *column.Context, steps []step, b *column.Batch, from []int32, 
 }
 
 func isGenerator(st step) bool {
-	_, ok := st.(*generator)
-	return ok
+	_, isFilter := st.(*filter)
+	return !isFilter
 }
 
 // KeepsRows reports whether the steps only filter, so that each result is an input row.

@@ -21,6 +21,8 @@ func (s *scope) variable(x *syntax.Variable) *term {
 	switch x.Name {
 	case "LINE":
 		return s.line(x)
+	case "PERIOD":
+		return s.period(x)
 	case "NF":
 		return s.width()
 	case "NR":
@@ -36,6 +38,17 @@ func (s *scope) variable(x *syntax.Variable) *term {
 	}
 	known := append(slices.Sorted(maps.Keys(s.env.Params)), "LINE", "NR", "FNR", "NF", "FILENAME")
 	return s.fail(x, "$%s is not set: give it with -p %s=VALUE; the nearest is $%s", x.Name, x.Name, schema.Nearest(x.Name, known))
+}
+
+// period gives $PERIOD, which the command sets before each period's rows.
+func (s *scope) period(x *syntax.Variable) *term {
+	env := s.env
+	if env.Period.IsNull() {
+		return s.fail(x, "$PERIOD is the start of a period of piggroup --every, and there are none here")
+	}
+	return &term{Field: schema.Field{Name: "period", Type: schema.Of(schema.DateTime)}, eval: func(ctx *column.Context, f *frame) *column.Column {
+		return column.Repeat(ctx, schema.DateTime, env.Period, f.N)
+	}}
 }
 
 // wholeRow notes that x may read any field.

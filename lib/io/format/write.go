@@ -43,6 +43,9 @@ func (o *WriteOptions) Format(path string) (*Format, error) {
 	if err != nil {
 		return nil, err
 	}
+	if asked.Name == "plot" && named != nil && named.Name == "svg" {
+		return named, nil
+	}
 	separator, _ := ParseDelimiter(o.Separator) // a wrong one is reported when it is used
 	isQuotedTSV := asked.Name == "csv" && separator == '\t' && named == Named("tsv")
 	if named != nil && named != asked && !isQuotedTSV {

@@ -8,9 +8,9 @@ import (
 	"pigpipe/lib/engine/column"
 )
 
-// peekBytes and peekTime bound the look at the first rows of a pipe. The time counts from the first of them.
+// PeekBytes and peekTime bound the look at the first rows of a pipe. The time counts from the first of them.
 const (
-	peekBytes = 4 << 20
+	PeekBytes = 4 << 20
 	peekTime  = time.Second
 )
 
@@ -20,7 +20,7 @@ func (f *File) PeekLines(enough int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	most, deadline := max(peekBytes, len(first)), time.Now().Add(peekTime)
+	most, deadline := max(PeekBytes, len(first)), time.Now().Add(peekTime)
 	for !f.ended && len(f.ahead) < most && time.Now().Before(deadline) {
 		if enough > 0 && int64(bytes.Count(f.ahead, newline)) >= enough || !f.Ready(time.Until(deadline)) {
 			break

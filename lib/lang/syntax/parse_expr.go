@@ -5,6 +5,12 @@ import "pigpipe/lib/lang/schema"
 // maxChain bounds a run such as a+b+c, which is as deep a tree as it is long.
 const maxChain = 100_000
 
+// The functions that list[index] and x IN list are read as calls of.
+const (
+	SubscriptFunc  = "ITEM"
+	MembershipFunc = "HAS_ITEM"
+)
+
 // ParseExpr reads one expression or condition.
 func ParseExpr(text string, d Dialect) (Expr, error) { return parseAll(text, d, (*parser).expr) }
 
@@ -148,6 +154,9 @@ func (p *parser) membership(x Expr) Expr {
 	if !p.accept("IN") {
 		return x
 	}
+	if !p.token.is("(") && p.token.startsOperand() {
+		return &Call{pos, MembershipFunc, []Expr{p.sum(), x}}
+	}
 	p.expect("(")
 	in := &In{pos, x, list(p, (*parser).expr)}
 	p.expect(")")
@@ -256,13 +265,16 @@ func (t token) startsOperand() bool {
 	return t.kind != endOfText
 }
 
-// postfix reads the projections and lookups after x.
+// postfix reads the projections, lookups and subscripts after x.
 func (p *parser) postfix(x Expr) Expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
-	for p.token.is(".", "#") {
+	for p.token.is(".", "#") || p.token.is("[") && p.token.offset == p.lastEnd {
 		p.nest()
 		pos := p.pos()
 		switch {
+		case p.accept("["):
+			x = &Call{pos, SubscriptFunc, []Expr{x, p.expr()}}
+			p.expect("]")
 		case p.accept("#"):
 			x = &Lookup{pos, x, p.mapKey()}
 		case p.accept(".") && p.accept("("):

@@ -35,6 +35,9 @@ func (p *parser) operand() Expr {
 	case t.kind == word && p.atCall():
 		name := p.funcName()
 		p.expect("(")
+		if p.atDistinctArgument() {
+			return p.countDistinct(pos, name)
+		}
 		return &Call{pos, name, listUntil(p, ")", (*parser).argument)}
 	case p.atField() && t.startsOperand():
 		return p.field()
@@ -43,6 +46,24 @@ func (p *parser) operand() Expr {
 	}
 	p.expected("an expression")
 	return &Star{pos}
+}
+
+// atDistinctArgument tells the keyword in COUNT(DISTINCT x) from a field or a function of that name.
+func (p *parser) atDistinctArgument() bool {
+	next := p.peek()
+	return p.token.is("DISTINCT") && next.startsOperand() && !next.is("-", "[", "IN", "NOT") && (p.dialect == Command || !next.is("("))
+}
+
+func (p *parser) countDistinct(pos Pos, name string) Expr {
+	if !strings.EqualFold(name, "COUNT") {
+		p.fail("only COUNT takes DISTINCT; for %s, drop the repeats first, with pigdistinct or a nested DISTINCT", name)
+	}
+	p.advance()
+	args := listUntil(p, ")", (*parser).argument)
+	if len(args) > 1 {
+		args = []Expr{&Construct{Pos: pos, Kind: schema.Tuple, Items: args}}
+	}
+	return &Call{pos, "COUNT_DISTINCT", args}
 }
 
 func (p *parser) atField() bool {

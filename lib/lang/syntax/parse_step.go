@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 // ParseGenerate reads the items of a GENERATE, or a nested block in braces.
 func ParseGenerate(text string, d Dialect) (*Generate, error) {
 	return parseAll(text, d, func(p *parser) *Generate {
@@ -31,18 +33,54 @@ func ParseSteps(text string, d Dialect) ([]Step, error) {
 	})
 }
 
-// ParseSet reads NAME = EXPR. The name may be a position, which keeps its $.
-func ParseSet(text string, d Dialect) (name string, x Expr, err error) {
-	x, err = parseAll(text, d, func(p *parser) Expr {
-		if p.token.kind == dollar && p.atField() {
-			name = p.advance().text
-		} else {
-			name = p.name("a field's name")
+// Assignment is NAME = EXPR. The name may be a position, which keeps its $.
+type Assignment struct {
+	Name string
+	// Path is what follows the name, such as .mail or [0].
+	Path string
+	X    Expr
+}
+
+// ParseSet reads assignments with commas or semicolons between them.
+func ParseSet(text string, d Dialect) ([]Assignment, error) {
+	return parseAll(text, d, func(p *parser) (all []Assignment) {
+		for more := true; more; more = p.accept(",") || p.accept(";") && p.token.kind != endOfText {
+			all = append(all, p.assignment())
 		}
-		p.expect("=")
-		return p.expr()
+		return all
 	})
-	return name, x, err
+}
+
+func (p *parser) assignment() (a Assignment) {
+	if p.token.kind == dollar && p.atField() {
+		a.Name = p.advance().text
+	} else {
+		a.Name = p.name("a field's name")
+	}
+	for p.err == nil && p.token.is(".", "[") {
+		if p.accept(".") {
+			a.Path += pathStep(p.name("a key"))
+			continue
+		}
+		p.advance()
+		index, ok := p.unary().(*Literal)
+		if !ok {
+			p.fail("--set takes only a constant in brackets")
+			return a
+		}
+		a.Path += `["` + index.Text + `"]`
+		p.expect("]")
+	}
+	p.expect("=")
+	a.X = p.expr()
+	return a
+}
+
+func pathStep(key string) string {
+	if strings.ContainsAny(key, ".[") {
+		return `["` + key + `"]`
+	}
+	return "." + key
 }
 
 // ParseSortKeys reads KEY [ASC | DESC], ...

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"pigpipe/lib/base/ascii"
+	"pigpipe/lib/io/format"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
@@ -70,6 +71,9 @@ func complete(session Session, text string) (word string, candidates []string) {
 		}
 	}
 
+	if strings.EqualFold(earlier[len(earlier)-1], "USING") {
+		return word, format.ClassNames(command == "store")
+	}
 	for _, name := range earlier {
 		if slices.Contains(session.Aliases(), name) {
 			candidates = appendFields(candidates, session.Schema(name))

@@ -55,22 +55,28 @@ func (p Path) Follow(scratch *[]Member, a *value.Arena, text string) (found stri
 		if !ok {
 			return "", i > 0
 		}
-		text = step.pick(*scratch, text[0] == '[')
+		text = step.Pick(*scratch, text[0] == '[')
 	}
 	return text, true
 }
 
-// pick returns "" if there is no such member.
-func (s Step) pick(members []Member, isArray bool) string {
+// Pick returns the JSON text of the step's member, or "" if there is none.
+func (s Step) Pick(members []Member, isArray bool) string {
 	if !isArray {
 		return ValueOf(members, s.Key)
 	}
-	index := s.Index
-	if index < 0 {
-		index += len(members)
-	}
-	if !s.IsIndex || index < 0 || index >= len(members) {
+	index, ok := s.Among(len(members))
+	if !ok {
 		return ""
 	}
 	return members[index].Value
+}
+
+// Among returns which of n items the step means, and whether it means one.
+func (s Step) Among(n int) (index int, ok bool) {
+	index = s.Index
+	if index < 0 {
+		index += n
+	}
+	return index, s.IsIndex && index >= 0 && index < n
 }
