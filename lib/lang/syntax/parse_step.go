@@ -45,13 +45,13 @@ type Assignment struct {
 func ParseSet(text string, d Dialect) ([]Assignment, error) {
 	return parseAll(text, d, func(p *parser) (all []Assignment) {
 		for more := true; more; more = p.accept(",") || p.accept(";") && p.token.kind != endOfText {
-			all = append(all, p.assignment())
+			all = append(all, p.fieldAssignment())
 		}
 		return all
 	})
 }
 
-func (p *parser) assignment() (a Assignment) {
+func (p *parser) fieldAssignment() (a Assignment) {
 	if p.token.kind == dollar && p.atField() {
 		a.Name = p.advance().text
 	} else {
