@@ -218,7 +218,7 @@ func (c *checker) called(bound *builtin.Bound, args []*term, function *builtin.F
 		columns, wereStrings := columnsOf(ctx, f)
 		return keepStrings(ctx, bound.Eval(ctx, columns, f.N), nil, wereStrings)
 	}}
-	result.numeric = site.function.IsArithmetic
+	result.numeric = function.IsArithmetic
 	if bound.HasPieces() {
 		result.items = func(ctx *column.Context, f *frame) items {
 			columns, wereStrings := columnsOf(ctx, f)
