@@ -213,7 +213,7 @@ func (e *editor) rename(list []renaming) error {
 	}
 	s := e.in.Schema
 	if !s.Known() {
-		return nameError(&schema.UnknownNameError{Name: list[0].from.name()})
+		return nameError(needsNames{new(schema.UnknownNameError), "--rename"})
 	}
 	renamed, keys := slices.Clone(s), map[string]string{}
 	var late []renaming

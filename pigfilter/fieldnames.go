@@ -187,3 +187,15 @@ func nameError(err error) error {
 	}
 	return command.Usagef("%w", err)
 }
+
+// needsNames is the error of an option for rows whose fields have no names.
+type needsNames struct {
+	cause  *schema.UnknownNameError
+	option string
+}
+
+func (e needsNames) Unwrap() error { return e.cause }
+
+func (e needsNames) Error() string {
+	return e.option + " needs fields with names: -H takes them from the first line, -s gives them, and --from names a format"
+}

@@ -57,7 +57,7 @@ type flattener struct {
 func (e *editor) flatten() error {
 	s := e.in.Schema
 	if !s.Known() {
-		return nameError(&schema.UnknownNameError{Name: "anything that --flatten could take apart"})
+		return nameError(needsNames{new(schema.UnknownNameError), "--flatten"})
 	}
 	if len(s.Rests()) > 1 {
 		if err := e.close(); err != nil {

@@ -77,6 +77,8 @@ const (
 // UsageError is a wrong call, as opposed to a failure while running.
 type UsageError struct{ error }
 
+func (e UsageError) Unwrap() error { return e.error }
+
 // Usagef returns an error that ends the command with status 2.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 

@@ -67,7 +67,10 @@ var formats = []Format{
 	{Name: "markdown", Aliases: []string{"md"}, Extensions: []string{".md", ".markdown"}, Writer: store.Markdown},
 	{Name: "dump", Writer: store.Dump},
 	{Name: "table", Writer: store.Table},
+	{Name: "vertical", Writer: store.Vertical},
 	{Name: "bars", Writer: store.Bars},
+	{Name: "plot", Writer: store.Heavy(TextPlot)},
+	{Name: "svg", Extensions: []string{".svg"}, Writer: store.Heavy(SVGPlot)},
 	{Name: "typed", Writer: store.Typed, TakesAnyKeys: true},
 
 	{Name: "orc", Extensions: []string{".orc"}},

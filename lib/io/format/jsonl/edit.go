@@ -22,7 +22,9 @@ func (e *Editor) Set(a *value.Arena, text string, path Path, raw string) (edited
 	if isAbsent && (raw == "" || raw == "null") { // a row gains no object to hold a null
 		return text, true
 	}
-	if isAbsent {
+	if isAbsent && path[0].IsIndex && path[0].Index == 0 {
+		text = "[]"
+	} else if isAbsent {
 		text = "{}"
 	}
 	start := len(e.stack)
