@@ -37,7 +37,7 @@ complete -c pigrank -l record-start -r -d 'a record runs from a line that matche
 complete -c pigrank -l record-wait -r -d 'a live input\'s last record ends after a silence of TIME (1s); 0 waits for the next'
 complete -c pigrank -l decimal-comma -d 'read 1.234,5 as 1234.5; =false never does'
 complete -c pigrank -l no-header -d 'tsv or csv has no line of names, in the input or the output'
-complete -c pigrank -l to -x -a 'tsv csv jsonl json parquet avro arrow arrows xlsx markdown dump table bars typed' -d 'write FORMAT: tsv, csv, jsonl, json, parquet, avro, arrow, arrows, xlsx, markdown, dump, table, bars, typed'
+complete -c pigrank -l to -x -a 'tsv csv jsonl json parquet avro arrow arrows xlsx markdown dump table vertical bars plot svg typed' -d 'write FORMAT: tsv, csv, jsonl, json, parquet, avro, arrow, arrows, xlsx, markdown, dump, table, vertical, bars, plot, svg, typed'
 complete -c pigrank -s o -l output -r -d 'write to PATH, in the format that its name says, and replace it once all is written'
 complete -c pigrank -l separator -r -d 'put the character C between the fields of csv'
 complete -c pigrank -l verbatim -d 'in csv, put no \' before a text that a spreadsheet would run'
