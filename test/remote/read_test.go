@@ -84,7 +84,7 @@ func TestRequestsRunSideBySide(t *testing.T) {
 	f := newFixture(t)
 	f.put("big.tsv", f.rows("big.tsv", 12<<20))
 	hold, met := together(2, func(r *http.Request) bool {
-		return r.Method == "GET" && !strings.HasPrefix(r.Header.Get("Range"), "bytes=0-")
+		return r.Method == http.MethodGet && !strings.HasPrefix(r.Header.Get("Range"), "bytes=0-")
 	})
 	f.inject(hold)
 	f.expect(`pigunion s3://$B/big.tsv | cmp - big.tsv`, "")

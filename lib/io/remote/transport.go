@@ -51,9 +51,11 @@ func (c *timedConn) Read(p []byte) (int, error) {
 
 func (c *timedConn) Write(p []byte) (written int, err error) {
 	const piece = 256 << 10
-	for n := 0; written < len(p) && err == nil; written += n {
+	for written < len(p) && err == nil {
+		var n int
 		_ = c.SetDeadline(time.Now().Add(c.limit))
 		n, err = c.Conn.Write(p[written:min(written+piece, len(p))])
+		written += n
 	}
 	return written, err
 }
