@@ -51,6 +51,11 @@ func dataFiles(orders int) []dataFile {
 		{name: "combined.log", rows: orders / 2, write: combinedLog},
 		{name: "system.log", rows: orders * 3 / 4, write: systemLog},
 		{name: "service.logfmt", rows: orders / 2, write: serviceLog},
+		{name: "offers.tsv", schema: "category:chararray, begins:chararray, discount:int", rows: orders/20 + 1, write: offer},
+		{name: "visits.tsv", schema: "ip:chararray, sent:long", rows: orders, write: visit},
+		{name: "networks.tsv", schema: "net:chararray, owner:chararray", rows: min(networkCount, orders), write: network},
+		{name: "stock.tsv", schema: stockSchema, rows: orders, write: stock},
+		{name: "recount.tsv", schema: stockSchema, rows: orders, write: recount},
 	}
 }
 
