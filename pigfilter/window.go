@@ -77,6 +77,8 @@ type pass struct {
 	windows []*expr.Window
 	// storage is the layout in which the stage's rows are held.
 	storage *stream.Layout
+	// narrow returns what is held of a batch.
+	narrow func(*column.Batch) *column.Batch
 	// places is the number of columns that a batch may have attached.
 	places int
 	memory int
@@ -92,7 +94,8 @@ func runWindows(run *command.WindowRun, read rowSource, visit command.Visitor) e
 	}
 	for _, stage := range run.Stages {
 		for _, windows := range groupWindows(stage.Windows) {
-			p := &pass{run, stage.Keys, windows, run.Storage(stage), places, run.Memory / passes}
+			storage, narrow := run.Storage(stage)
+			p := &pass{run, stage.Keys, windows, storage, narrow, places, run.Memory / passes}
 			read = p.over(read)
 		}
 		read = withSteps(stage.Steps, read)
@@ -145,7 +148,7 @@ func (p *pass) over(read rowSource) rowSource {
 		}
 	case first.Func.Reversed:
 		p.memory /= 3
-		return p.reversed(p.running(p.reversed(read)))
+		return func(visit command.Visitor) error { return p.lookAhead(read, visit) }
 	}
 	return p.running(read)
 }

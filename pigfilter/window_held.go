@@ -68,7 +68,7 @@ func unpackColumns(ctx *column.Context, rows []string, width int) []*column.Colu
 // packRows returns a string for each row: its attached values, and then its line.
 func (p *pass) packRows(ctx *column.Context, b *column.Batch) []string {
 	attached, packed := p.attached(ctx, b), ctx.Strs(b.N)
-	for row, line := range p.storage.Encoder().Lines(ctx, b) {
+	for row, line := range p.storage.Encoder().Lines(ctx, p.narrow(b)) {
 		packed[row] = ctx.Keep(append(appendPacked(ctx.Scratch(), attached, row), line...))
 	}
 	return packed
@@ -120,7 +120,7 @@ func (h *heldRows) add(w *stream.Worker, b *column.Batch, ids []uint32) (err err
 	block := heldBlock{position: w.Positions(b.N), ids: len(data)}
 	data = appendColumns(data, h.attached(w.Context, b))
 	block.attached = len(data)
-	data = h.storage.Encoder().Append(w.Context, data, b)
+	data = h.storage.Encoder().Append(w.Context, data, h.narrow(b))
 	*buffer, block.size = data, len(data)
 
 	h.mu.Lock()
@@ -199,18 +199,27 @@ func (h *heldRows) replay(lastFirst bool, visit func(w *stream.Worker, b *column
 	})
 }
 
-// reversed returns the rows of read from last to first.
-func (p *pass) reversed(read rowSource) rowSource {
-	return func(visit command.Visitor) error {
-		held := p.newHeldRows()
-		defer held.close()
-		if err := read(func(w *stream.Worker, b *column.Batch) error { return held.add(w, b, nil) }); err != nil {
-			return err
-		}
-		return held.replay(true, func(w *stream.Worker, b *column.Batch, _ []uint32) error {
-			rows := append(w.Rows(b.N)[:0], w.AllRows(b.N)...)
-			slices.Reverse(rows)
-			return visit(w, b.Select(w.Context, rows))
-		})
-	}
+// reversed visits the held rows from last to first.
+func (h *heldRows) reversed(visit command.Visitor) error {
+	return h.replay(true, func(w *stream.Worker, b *column.Batch, _ []uint32) error {
+		rows := append(w.Rows(b.N)[:0], w.AllRows(b.N)...)
+		slices.Reverse(rows)
+		return visit(w, b.Select(w.Context, rows))
+	})
 }
+
+// lookAhead computes windows that take the rows in reverse. It turns the rows round, and then back.
+func (p *pass) lookAhead(read rowSource, visit command.Visitor) error {
+	forwards, backwards := p.newHeldRows(), p.newHeldRows()
+	defer forwards.close()
+	defer backwards.close()
+	if err := read(forwards.addRows); err != nil {
+		return err
+	}
+	if err := p.running(forwards.reversed)(backwards.addRows); err != nil {
+		return err
+	}
+	return backwards.reversed(visit)
+}
+
+func (h *heldRows) addRows(w *stream.Worker, b *column.Batch) error { return h.add(w, b, nil) }

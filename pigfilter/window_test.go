@@ -194,8 +194,13 @@ func TestWindowsMatchAModel(t *testing.T) {
 			}
 			groups[row.key] = append(groups[row.key], row)
 		}
-		items := "*, ROW_NUMBER()"
-		want := slices.Clone(lines)
+		items, want := "*, ROW_NUMBER()", slices.Clone(lines)
+		if rapid.Bool().Draw(t.T, "few fields") {
+			items = "tag, ROW_NUMBER()"
+			for i, row := range rows {
+				want[i] = row.tag
+			}
+		}
 		for i, chosen := range append([]int{0}, t.Random.Perm(len(windowModels))[:4]...) {
 			if i > 0 {
 				items += ", " + windowModels[chosen].expression

@@ -5,8 +5,11 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"pigpipe/lib/engine/column"
+	"pigpipe/lib/engine/value"
 	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/io/stream"
+	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
 
@@ -29,13 +32,34 @@ type WindowRun struct {
 	input *Input
 }
 
-// Storage is Input.Storage for the rows that reach a stage.
-func (r *WindowRun) Storage(stage *expr.Stage) *stream.Layout {
-	table := r.input.Table
-	if stage.AreAsRead && table != nil && table.Layout.Tag == nil {
-		return table.Layout
+// Storage returns the layout in which the rows of a stage are held, and what to hold of a batch: only the fields in use.
+func (r *WindowRun) Storage(stage *expr.Stage) (*stream.Layout, func(*column.Batch) *column.Batch) {
+	table, untyped := r.input.Table, r.input.call.Env.Untyped()
+	if stage.Needs == nil {
+		whole := func(b *column.Batch) *column.Batch { return b }
+		if stage.AreAsRead && table != nil && table.Layout.Tag == nil {
+			return table.Layout, whole
+		}
+		return stream.TypedLayout(stage.Input, untyped), whole
 	}
-	return stream.TypedLayout(stage.Input, r.input.call.Env.Untyped())
+	fields := slices.Repeat(schema.Schema{{Type: schema.Of(untyped)}}, stage.Needs[len(stage.Needs)-1]+1)
+	for _, i := range stage.Needs {
+		if i < len(stage.Input) {
+			fields[i] = stage.Input[i]
+		}
+	}
+	return stream.TypedLayout(fields, untyped), func(b *column.Batch) *column.Batch {
+		var nulls *column.Column
+		return column.Computed(b.N, len(fields), func(ctx *column.Context, i int, rows []int32) *column.Column {
+			if _, isNeeded := slices.BinarySearch(stage.Needs, i); isNeeded {
+				return b.Select(ctx, rows).Column(ctx, i)
+			}
+			if nulls == nil {
+				nulls = column.Repeat(ctx, untyped, value.Value{}, b.N)
+			}
+			return nulls.Gather(ctx, rows)
+		})
+	}
 }
 
 // compileSteps checks all the input's steps.

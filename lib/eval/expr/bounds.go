@@ -208,18 +208,19 @@ func (b boundsCompiler) keepsTextOrder(kind schema.Kind, limit *term) bool {
 
 // Reads returns which fields of their input the steps may read, or nil if they pass whole rows on.
 func (s *Steps) Reads() func(field int) bool {
-	var used fieldSet
-	for _, st := range s.steps {
-		uses := st.input().uses
-		if uses.all {
-			return nil
-		}
-		for field := range uses.fields {
-			used.add(field)
-		}
+	used := fieldsRead(s.steps)
+	if used.all {
+		return nil
+	}
+	return func(field int) bool { return used.fields[field] }
+}
+
+func fieldsRead(steps []step) (used fieldSet) {
+	for _, st := range steps {
+		used.addAll(st.input().uses)
 		if isGenerator(st) {
-			return func(field int) bool { return used.fields[field] }
+			return used
 		}
 	}
-	return nil
+	return everyField()
 }

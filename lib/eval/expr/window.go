@@ -68,9 +68,11 @@ type Stage struct {
 	// Input is the schema of the rows that reach the stage. AreAsRead says that they have only been filtered.
 	Input     schema.Schema
 	AreAsRead bool
-	Keys      []*Expr
-	Windows   []*Window
-	Steps     *Steps
+	// Needs has the fields of those rows that are used from here on. It is nil if all are.
+	Needs   []int
+	Keys    []*Expr
+	Windows []*Window
+	Steps   *Steps
 }
 
 // windowing is the state of a compilation that leaves windows to the operator.
@@ -97,13 +99,27 @@ func (e *Env) WindowedSteps(steps []syntax.Step, in schema.Schema, keys []syntax
 				return nil, err
 			}
 			areAsRead := !slices.ContainsFunc(chain.steps[:i], isGenerator)
-			stages = append(stages, &Stage{s.schema, areAsRead, compiled, s.windows, &Steps{checker: c}})
+			stages = append(stages, &Stage{s.schema, areAsRead, neededFields(chain.steps[i:], compiled), compiled, s.windows, &Steps{checker: c}})
 		}
 		last := stages[len(stages)-1].Steps
 		last.steps = append(last.steps, st)
 	}
 	chain.Stages = stages
 	return chain, nil
+}
+
+func neededFields(steps []step, keys []*Expr) []int {
+	used := fieldsRead(steps)
+	for _, key := range keys {
+		used.addAll(key.scope.uses)
+	}
+	used.add(0) // a row has at least one field
+	fields, all := used.list()
+	// A position far past the schema, such as $1000000, would make each row that wide.
+	if all || fields[len(fields)-1] >= max(len(steps[0].input().schema), 256) {
+		return nil
+	}
+	return fields
 }
 
 // MayHaveWindows reports whether a node calls a window function or an aggregate.
