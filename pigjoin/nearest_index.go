@@ -118,7 +118,9 @@ func (x *nearestIndex) build() error {
 	for g := range groups {
 		x.groups[g+2] += x.groups[g+1]
 	}
-	x.sorted, x.starts = memory.Make[sortedRow](int(x.groups[groups+1])), memory.Make[point](int(x.groups[groups+1])+1)
+	// The search of an empty group looks at the place where it would start.
+	places := int(x.groups[groups+1]) + 1
+	x.sorted, x.starts = memory.Make[sortedRow](places), memory.Make[point](places)
 	for i := range x.rows {
 		if row := &x.rows[i]; row.family != unreadable {
 			next := &x.groups[groupOf(row.key, row.family)+1]
@@ -188,11 +190,18 @@ func (x *nearestIndex) search(ctx *column.Context, p placed) []int32 {
 		}
 	}
 	for row, at := range found {
+		ids[row] = uint32(at)
+	}
+	memory.PrefetchAt(x.sorted, ids)
+	for row, at := range found {
 		switch {
 		case sizes[row] == 0 || starts[at].notAfter(spans[row].start) == 0:
 			found[row] = noRow
 		case x.keepsTies:
 			found[row] = x.holder(at, spans[row].start)
+		}
+		if found[row] != noRow {
+			memory.Prefetch(unsafe.Pointer(unsafe.StringData(x.sorted[found[row]].packed)))
 		}
 	}
 	return found
