@@ -48,7 +48,7 @@ func (spec *joinSpec) runDiff(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := call.Inputs(2)
+	inputs, err := openDiffInputs(call)
 	if err != nil {
 		return err
 	}
@@ -79,9 +79,36 @@ func (spec *joinSpec) runDiff(call *command.Call) error {
 	return d.write(out, stream.TypedLayout(result, call.Env.Untyped()))
 }
 
+// diffInput is an input whose Schema has a field for each key of its JSON, so that where a key stands does not count.
+type diffInput struct {
+	*command.Input
+	Schema schema.Schema
+	close  func(*column.Context, *column.Batch) *column.Batch
+}
+
+func openDiffInputs(call *command.Call) ([]diffInput, error) {
+	opened, err := call.Inputs(2)
+	if err != nil {
+		return nil, err
+	}
+	var inputs []diffInput
+	for _, in := range opened {
+		own := diffInput{in, in.Schema, func(_ *column.Context, b *column.Batch) *column.Batch { return b }}
+		if in.Schema.HasRest() {
+			closer, err := call.Closer(in.Schema)
+			if err != nil {
+				return nil, err
+			}
+			own.Schema, own.close = closer.Schema, closer.Close
+		}
+		inputs = append(inputs, own)
+	}
+	return inputs, nil
+}
+
 // commonFields returns the left input's fields, and then those that only the right one has.
 // A field whose types differ is compared as it prints.
-func commonFields(call *command.Call, inputs []*command.Input, keys []syntax.Expr) (fields schema.Schema, err error) {
+func commonFields(call *command.Call, inputs []diffInput, keys []syntax.Expr) (fields schema.Schema, err error) {
 	left, right := inputs[0], inputs[1]
 	for i, in := range inputs {
 		other := inputs[1-i]
@@ -137,7 +164,7 @@ func withChange(fields schema.Schema) schema.Schema {
 }
 
 // aligner returns the function that gives an input's rows the common fields.
-func (d *diff) aligner(in *command.Input) func(*column.Batch) *column.Batch {
+func (d *diff) aligner(in diffInput) func(*column.Batch) *column.Batch {
 	fields := d.layout.Schema
 	if slices.EqualFunc(fields, in.Schema, func(a, b schema.Field) bool { return a.Name == b.Name && a.Equal(b.Type) }) {
 		return func(b *column.Batch) *column.Batch { return b }
@@ -160,13 +187,13 @@ func (d *diff) aligner(in *command.Input) func(*column.Batch) *column.Batch {
 	}
 }
 
-func (d *diff) compare(inputs []*command.Input) error {
+func (d *diff) compare(inputs []diffInput) error {
 	tally, encoder := newTally(d.call), d.layout.Encoder()
 	defer tally.free()
 	for i, in := range inputs {
 		align := d.aligner(in)
 		err := in.Each(func(w *stream.Worker, b *column.Batch) error {
-			return tally.add(w, encoder.Lines(w.Context, align(b)), int64(2*i-1))
+			return tally.add(w, encoder.Lines(w.Context, align(in.close(w.Context, b))), int64(2*i-1))
 		})
 		if err != nil {
 			return err
