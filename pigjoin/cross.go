@@ -52,7 +52,9 @@ func (spec *crossSpec) Run(call *command.Call) error {
 	// Each row of the first input is much work, so even a short one is shared out.
 	const rowsPerTask = 8 * batchRows
 	first := j.sides[j.probe]
-	first.input.Reader.ShrinkBlocks(rowsPerTask / max(fanOut, 1))
+	if first.input.Reader != nil {
+		first.input.Reader.ShrinkBlocks(rowsPerTask / max(fanOut, 1))
+	}
 	return first.each(func(w *stream.Worker, b *column.Batch) error {
 		e := j.emitter(w)
 		packed := e.startProbing(b)

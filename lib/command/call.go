@@ -68,6 +68,8 @@ type Call struct {
 	producer, feeds *producer
 	// destination is nil until the first output begins.
 	destination *destination
+	// temporaries are the files to remove at the end.
+	temporaries []string
 	// rejects is nil without --rejects.
 	rejects *rejectsFile
 }
@@ -91,8 +93,8 @@ func (c *Call) start(d *Definition) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := c.Options.Write.Format(c.Options.outputPath()); err != nil {
-		return err // before any input is waited for
+	if err := c.Options.CheckOutputName(); err != nil && d.Role != Storer {
+		return err // before any input is waited for. pigstore does it once it has read its own options.
 	}
 	c.workingBytes = c.limitWorkingMemory()
 	stream.GrowPipe(c.Stdout)

@@ -19,6 +19,7 @@ import (
 	"pigpipe/lib/base/process"
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/udf/loadstore"
 )
 
 // The release, and the date on its man pages. The Makefile reads Version from here.
@@ -87,6 +88,9 @@ func (d *Definition) Main(ctx context.Context, args []string, streams Streams) i
 	// Nothing has been read, marked or caught yet, so an exec loses nothing. A caller that passes other arguments than the process's own is not replaced.
 	if slices.Equal(args, os.Args[1:]) {
 		heavy.ExecIfMentioned(d.Name, args, stream.PathOf(streams.Stdout))
+		if namesJavaStorage(args) {
+			loadstore.Code.ExecIfUnlinked(d.Name, args)
+		}
 	}
 	defer profileCPU()()
 	signal.Ignore(syscall.SIGPIPE)
@@ -95,6 +99,7 @@ func (d *Definition) Main(ctx context.Context, args []string, streams Streams) i
 	d, args, producer := d.splitAtThen(args)
 	call := &Call{Context: ctx, Streams: streams, prefix: d.Name + ": ", producer: producer}
 	defer call.filterCrashes()()
+	defer call.removeTemporaries()
 	status := d.runAndReport(call, args)
 	outcome := call.upstream()
 	if status != 0 {

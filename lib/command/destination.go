@@ -19,6 +19,7 @@ import (
 	"pigpipe/lib/io/staging"
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/schema"
+	"pigpipe/lib/udf/loadstore"
 )
 
 // destination is where a command's rows go: standard output, the file of -o, or a script's folder.
@@ -32,7 +33,9 @@ type destination struct {
 	sink         store.Sink
 	packed, file io.WriteCloser
 	staged       *staging.Set
-	schema       schema.Schema
+	// java takes the rows in place of all those, once a Java storer has begun.
+	java   loadstore.Writer
+	schema schema.Schema
 	// isTypedPipe says that a typed stream has begun on standard output, and that another command is likely to read it.
 	isTypedPipe bool
 	// isTerminal says that the rows go to a terminal.
@@ -45,6 +48,15 @@ func (o *Options) outputPath() string {
 		return ""
 	}
 	return o.Output
+}
+
+// CheckOutputName refuses a file of -o whose name says a format that can't be written. A Java class may write any.
+func (o *Options) CheckOutputName() error {
+	if isJavaClass(o.Store) {
+		return nil
+	}
+	_, err := o.Write.Format(o.outputPath())
+	return err
 }
 
 func (c *Call) chooseDestination() (d *destination, err error) {
@@ -70,6 +82,9 @@ func (c *Call) chooseDestination() (d *destination, err error) {
 	if d.storer != nil {
 		if err := d.storer.Configure(c.Env.Settings.Properties); err != nil {
 			return nil, UsageError{err}
+		}
+		if d.storer.Java != nil {
+			return d, nil
 		}
 		if path == "" && c.Options.Into != "" {
 			path = d.storer.PartPath(c.Options.Into, c.Options.Part)
@@ -102,6 +117,10 @@ func (c *Call) chooseDestination() (d *destination, err error) {
 // open writes the header at once, so that the next command can check its expressions while this one works.
 func (d *destination) open(out *Output) (err error) {
 	c := d.call
+	if d.java != nil {
+		c.Pool.Sink = d.java
+		return nil
+	}
 	stdout := &standardOutput{call: c}
 	var target io.Writer = stdout
 	d.file, err = d.create()
@@ -190,6 +209,9 @@ func noneOnError(file io.WriteCloser, err error) (io.WriteCloser, error) {
 
 // close ends the output of a run that has returned err. Only after success does a file get its name.
 func (d *destination) close(err error) error {
+	if d.java != nil {
+		return d.closeJava(err)
+	}
 	if d.staged != nil {
 		defer d.staged.Close()
 	}

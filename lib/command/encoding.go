@@ -110,6 +110,8 @@ func (o *Output) chooseWriter(e encoding, s schema.Schema) (*store.Writer, error
 		request.Schema = format.WithoutAliases(request.Schema)
 	}
 	switch {
+	case e.storer != nil && e.storer.Java != nil:
+		return c.destination.javaWriter(request.Schema)
 	case e.storer != nil:
 		return e.storer.Writer(request, c.Options.Into, c.Options.Part)
 	case e.format == nil && e.typed:

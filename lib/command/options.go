@@ -23,6 +23,7 @@ type Options struct {
 	Write                   format.WriteOptions
 	Output, Rejects         string
 	Store, Into, Part       string
+	StoreDir                string
 
 	Params, Properties, Defines, Scalars, Registers []string
 	Pig, Strict, Lenient                            bool
@@ -67,6 +68,7 @@ func (o *Options) Declare(set *option.Set) {
 	set.String(&o.Into, "into", "with --store, write a part file and any side files into `DIR`").After("store")
 	o.Part = "part-m-00000"
 	set.String(&o.Part, "part", "with --into, the part file's `NAME`").After("into")
+	set.String(&o.StoreDir, "store-dir", "a Java storer takes a relative location against `DIR`").After("part")
 	set.String(&o.After, "after", "run `STEPS` on the result, after --having")
 	set.Strings(&o.Scalars, "scalar", "with `NAME=FILE`, NAME.field is a field of the one row of the typed stream in FILE")
 	set.Strings(&o.Defines, "define", "with `NAME=FUNCTION`, NAME calls FUNCTION with its constructor's arguments")
@@ -79,11 +81,12 @@ func (o *Options) Declare(set *option.Set) {
 
 // InputOptions describe one input.
 type InputOptions struct {
-	Schema             *string
-	Delimiter, Load    string
-	RecordDelimiter    string
-	Where, Map, Before string
-	Read               format.ReadOptions
+	Schema              *string
+	Delimiter, Load     string
+	RecordDelimiter     string
+	LoadDir, LoadFields string
+	Where, Map, Before  string
+	Read                format.ReadOptions
 }
 
 // Declare binds the options.
@@ -99,5 +102,7 @@ func (o *InputOptions) Declare(set *option.Set) {
 	set.Section = ScriptSection
 	set.String(&o.Load, "load", "the input is a Pig location (files, folders, globs) to read with `LOADER`, such as \"PigStorage(',')\"")
 	set.String(&o.RecordDelimiter, "record-delimiter", "with --load, `TEXT` ends each record of PigStorage or TextLoader")
+	set.String(&o.LoadDir, "load-dir", "a Java loader takes a relative location against `DIR`")
+	set.String(&o.LoadFields, "load-fields", "a Java loader need give only the fields at `POSITIONS`, such as '0 2'")
 	set.String(&o.Before, "before", "run `STEPS` on the input, after --map: 'FILTER cond; GENERATE items; { block }'")
 }

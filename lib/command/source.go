@@ -17,11 +17,12 @@ import (
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/udf/loadstore"
 )
 
 // Source is the open files of one input: a plain or typed stream, or the rows of some format.
 type Source struct {
-	// Reader is nil for the rows of the command before --then.
+	// Reader is nil for the rows of the command before --then, and those of a Java loader.
 	Reader Pacer
 	// Table is nil unless the files are a stream, or a script's text.
 	Table *stream.Table
@@ -32,9 +33,10 @@ type Source struct {
 	// AsStored says that the first file is a local one that needs no decompression, and so is cheap to read again.
 	AsStored bool
 
-	decoded  *load.Source    // where Table is nil
-	dataset  *dataset.Source // in its place, for a binary format
-	producer *producer       // where all are nil
+	decoded  *load.Source     // where Table is nil
+	dataset  *dataset.Source  // in its place, for a binary format
+	java     loadstore.Reader // or for a Java loader
+	producer *producer        // where all are nil
 	schema   schema.Schema
 	plan     inputPlan
 	paths    []string
@@ -167,6 +169,9 @@ func (c *Call) openSource(operands []string, plan inputPlan) (*Source, error) {
 	if c.producer != nil {
 		return c.producer.open(c, plan)
 	}
+	if plan.loader != nil && plan.loader.Java != nil {
+		return c.openJava(operands, plan)
+	}
 	paths, err := location.Expand(operands, plan.Load != "")
 	if err != nil {
 		return nil, err
@@ -271,13 +276,18 @@ func (s *Source) each(pool *stream.Pool, visit Visitor) error {
 	if s.Table != nil {
 		return s.Table.Each(pool, visit)
 	}
+	if s.java != nil {
+		return s.java.Each(pool, visit)
+	}
 	if s.dataset != nil {
 		return s.dataset.Each(pool, visit)
 	}
 	return s.decoded.Each(pool, visit)
 }
 
-func (s *Source) canReopen() bool { return s.Size >= 0 && !slices.Contains(s.paths, "-") }
+func (s *Source) canReopen() bool {
+	return s.Size >= 0 && s.java == nil && !slices.Contains(s.paths, "-")
+}
 
 // suspend closes the first file until the source is read.
 func (s *Source) suspend() {

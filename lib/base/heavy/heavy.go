@@ -59,6 +59,17 @@ func ExecIfMentioned(command string, args []string, stdoutPath string) {
 	if len(unlinked) == 0 || !mentionsPart(stdoutPath) && !slices.ContainsFunc(args, mayNeedPart) && !namesFolder(args) {
 		return
 	}
+	execFull(command, args)
+}
+
+// ExecIfUnlinked is ExecIfMentioned for a part that no word gives away, and that the caller knows to be needed.
+func (p *Part[T]) ExecIfUnlinked(command string, args []string) {
+	if !p.linked {
+		execFull(command, args)
+	}
+}
+
+func execFull(command string, args []string) {
 	full := process.Sibling(FullBinary)
 	if full.Err == nil && !isThisProgram(full.Path) {
 		_ = syscall.Exec(full.Path, append([]string{command}, args...), os.Environ())

@@ -13,6 +13,7 @@ import (
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/udf/loadstore"
 )
 
 // mostPieces keeps a split's list of paths short enough to be one argument.
@@ -37,6 +38,8 @@ type split struct {
 	Location string
 	Pieces   []piece
 	Typed    bool
+	// Share is the part of its splits that a Java loader is to read.
+	Share loadstore.Share
 }
 
 // piece is the lines of a file that start within some bytes.
@@ -61,6 +64,10 @@ func newSource(using, where string) (s source, err error) {
 
 // splits cuts large files and gathers small ones, in order, into splits of about size bytes. There is at least one.
 func (s source) splits(size int64) (splits []split, total int64, err error) {
+	if s.loader != nil && s.loader.Java != nil {
+		splits, total = s.shares(size)
+		return splits, total, nil
+	}
 	paths, err := location.Files(s.location)
 	if err != nil {
 		return nil, 0, err
@@ -99,6 +106,22 @@ func (s source) splits(size int64) (splits []split, total int64, err error) {
 	}
 	splits[0].First = true
 	return splits, total, nil
+}
+
+// shares has a split for each task of a Java loader. Only the class knows its splits, so their number is guessed
+// from the size of the files. A location that is no files gets one task.
+func (s source) shares(size int64) (splits []split, total int64) {
+	paths, _ := location.Files(s.location) // the class reports a location that is wrong
+	for _, path := range paths {
+		if info, err := files.Stat(path); err == nil {
+			total += info.Size()
+		}
+	}
+	count := int(max(1, (total+size-1)/size))
+	for i := range count {
+		splits = append(splits, split{First: i == 0, Share: loadstore.Share{Index: i, Count: count}})
+	}
+	return splits, total
 }
 
 // cut divides a whole file evenly into pieces of about size bytes at most.

@@ -23,6 +23,7 @@ import (
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/io/staging"
 	"pigpipe/lib/io/stream"
+	"pigpipe/lib/udf/loadstore"
 )
 
 // task is one attempt at a mapper or reducer.
@@ -162,6 +163,9 @@ func (t *task) runMap() error {
 	}
 	cmd := t.function("map_"+strconv.Itoa(t.split.Map), t.split.Location)
 	cmd.Env = append(cmd.Env, shuffle.Variable+"="+string(setting))
+	if t.split.Share.Count > 0 {
+		cmd.Env = append(cmd.Env, loadstore.ShareVariable+"="+t.split.Share.String())
+	}
 	input, pipe, err := os.Pipe()
 	if err != nil {
 		return err

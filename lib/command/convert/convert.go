@@ -76,7 +76,7 @@ func (spec *storeSpec) Declare(set *option.Set) {
 func (spec *storeSpec) Run(call *command.Call) error {
 	o := &call.Options
 	o.Write.To, o.Store, o.NoHeader = cmp.Or(o.Write.To, spec.format), cmp.Or(o.Store, spec.using), spec.noHeader
-	if _, err := o.Write.Format(o.Output); err != nil {
+	if err := o.CheckOutputName(); err != nil {
 		return err // before any input is waited for
 	}
 	return copyRows(call)

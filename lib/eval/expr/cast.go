@@ -48,6 +48,13 @@ func (c *checker) cast(t *term, to schema.Type) *term {
 func (c *checker) castBy(t *term, to schema.Type, convert func(*column.Context, *column.Column, schema.Type) *column.Column) *term {
 	field := schema.Field{Name: t.Name, Type: to}
 	switch {
+	case t.Kind != schema.Bytearray || t.source == nil:
+	case to.Kind == schema.Bytearray:
+		field.Caster = t.Caster
+	default:
+		c.env.OnOwnCast(t.source, t.Caster, to)
+	}
+	switch {
 	case t.isNull():
 		return constant(to, value.Value{}).named(t.Name)
 	case holds(to, t.Type) && (t.Kind == to.Kind || to.Kind == schema.Bytearray && t.Kind != schema.Auto):
@@ -58,6 +65,20 @@ func (c *checker) castBy(t *term, to schema.Type, convert func(*column.Context, 
 	return c.fold(&term{Field: field, declared: t.declared, derived: t.derived, eval: func(ctx *column.Context, f *frame) *column.Column {
 		return convert(ctx, t.eval(ctx, f), to)
 	}}, t)
+}
+
+// withSource lets a later cast of a term tell the planner which expression a loader's own caster must read.
+func (s *scope) withSource(x syntax.Expr, t *term) *term {
+	caster := t.Caster
+	if _, isPosition := x.(*syntax.Index); isPosition && s.outer == nil && !s.schema.Known() {
+		caster = s.env.UntypedCaster
+	}
+	if caster == "" || s.env.OnOwnCast == nil || t.Kind != schema.Bytearray {
+		return t
+	}
+	marked := *t
+	marked.Caster, marked.source = caster, x
+	return &marked
 }
 
 // holds reports whether every value of type from is, as it stands, a value of type to.
@@ -169,7 +190,7 @@ func (c *checker) filled(t schema.Type) schema.Type {
 
 func (c *checker) elemOf(m schema.Type) schema.Type {
 	if m.Elem == nil {
-		return schema.Of(c.untyped)
+		return schema.Type{Kind: c.untyped, Caster: m.Caster}
 	}
 	return *m.Elem
 }

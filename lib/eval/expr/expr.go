@@ -34,6 +34,10 @@ type Env struct {
 	OnResolve func(ref syntax.Expr, field int)
 	// OnDesugar is called for each function call of a script that is rewritten into Pig's own syntax.
 	OnDesugar func(written, meant *syntax.Call)
+	// OnOwnCast is called for each expression that is cast, and whose type has a Caster. UntypedCaster is that of
+	// the fields of a row that has no schema.
+	OnOwnCast     func(x syntax.Expr, caster string, to schema.Type)
+	UntypedCaster string
 	// AnySequential says that some expression that was compiled carries state from row to row.
 	AnySequential bool
 

@@ -72,7 +72,9 @@ func built(t *term) *term {
 }
 
 // check checks an expression, and leaves a bag unbuilt where it can.
-func (s *scope) check(x syntax.Expr) *term {
+func (s *scope) check(x syntax.Expr) *term { return s.withSource(x, s.checkNode(x)) }
+
+func (s *scope) checkNode(x syntax.Expr) *term {
 	t := s.resolved[x]
 	if t != nil {
 		return t

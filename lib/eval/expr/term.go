@@ -74,6 +74,8 @@ type term struct {
 	declared bool
 	// derived marks what is computed from a term of such a type, and so keeps its own type as a field.
 	derived bool
+	// source is the expression of a term whose type has a Caster.
+	source syntax.Expr
 	// numeric marks an auto that is the result of arithmetic, and so compares as a number.
 	numeric bool
 }

@@ -13,6 +13,7 @@ import (
 	"pigpipe/lib/io/remote/web"
 	"pigpipe/lib/udf"
 	"pigpipe/lib/udf/jvm"
+	"pigpipe/lib/udf/jvm/storage"
 )
 
 func init() {
@@ -23,6 +24,7 @@ func init() {
 	parquet.Register()
 	s3.Register()
 	web.Register()
+	storage.Register()
 	udf.Register()
 	udf.JavaCode.Register(func(properties map[string]string) udf.Runtime { return jvm.Runtime{Properties: properties} })
 	udf.RegisterScriptEngines(func(engine string, properties map[string]string) udf.Runtime {

@@ -25,8 +25,6 @@ func TestRefusals(t *testing.T) {
 		args []string
 		want string
 	}{
-		{"com.example.Ledger", nil, "com.example.Ledger is not built in"},
-		{"com.example.PigStorage", nil, "STREAM or a Python function"},
 		{"JsonStorage", nil, "JsonStorage can't load"},
 		{"PigStorage", []string{"<->"}, "single character, not '<->'"},
 		{"PigStorage", []string{",", "-header"}, "unknown option -header"},
@@ -35,6 +33,14 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := Loader(c.name, c.args); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("Loader(%s, %q) = %v, want %q", c.name, c.args, err, c.want)
+		}
+	}
+}
+
+func TestOtherPackagesAreJava(t *testing.T) {
+	for name, isJava := range map[string]bool{"com.example.PigStorage": true, "OrcStorage": true, "org.apache.pig.builtin.PigStorage": false} {
+		if s, err := Loader(name, nil); err != nil || (s.Java != nil) != isJava {
+			t.Errorf("Loader(%s) = %+v, %v", name, s, err)
 		}
 	}
 }

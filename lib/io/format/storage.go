@@ -14,6 +14,7 @@ import (
 	"pigpipe/lib/io/format/store"
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/schema"
+	"pigpipe/lib/lang/syntax"
 )
 
 // DefaultClass is that of a LOAD or STORE with no USING clause.
@@ -38,6 +39,8 @@ type Storage struct {
 	// IsCommand marks pigload and pigstore, which have no reader or writer of their own: Words are the options that choose one.
 	IsCommand bool
 	Words     []string
+	// Java is set for a class that is not built in. It has no reader or writer here either, but runs in a JVM.
+	Java *syntax.FuncSpec
 
 	// newLoader returns the loader for a LOAD's schema, given the one that Schema found.
 	newLoader func(declared, own schema.Schema) (*load.PigLoader, error)
@@ -89,27 +92,44 @@ func Storer(name string, args []string) (*Storage, error) {
 	return construct("store", func(c *Class) bool { return c.stores }, name, args)
 }
 
-// construct takes a class's name with or without its Java package.
-func construct(verb string, able func(*Class) bool, name string, args []string) (*Storage, error) {
-	var c *Class
+// builtIn returns the class of a name, with or without its Java package, or nil.
+func builtIn(name string) *Class {
+	f := find(func(f *Format) bool {
+		return f.Class != nil && (name == "" || strings.HasSuffix("."+f.Class.javaPackage+f.Class.name, "."+name))
+	})
+	if f == nil {
+		return nil
+	}
+	return f.Class
+}
+
+// IsBuiltIn reports whether a load or store function needs no JVM.
+func IsBuiltIn(name string) bool { return builtIn(name) != nil }
+
+// Loaders lists the built-in classes, for a message.
+func Loaders() string { return classNames(func(c *Class) bool { return c.loads }) }
+
+// Storers is Loaders for STORE.
+func Storers() string { return classNames(func(c *Class) bool { return c.stores }) }
+
+func classNames(able func(*Class) bool) string {
 	var choices []string
 	for _, f := range formats {
-		if f.Class == nil {
-			continue
-		}
-		if c == nil && (name == "" || strings.HasSuffix("."+f.Class.javaPackage+f.Class.name, "."+name)) {
-			c = f.Class
-		}
-		if able(f.Class) && !slices.Contains(choices, f.Class.name) {
+		if f.Class != nil && able(f.Class) && !slices.Contains(choices, f.Class.name) {
 			choices = append(choices, f.Class.name)
 		}
 	}
+	return strings.Join(choices, ", ")
+}
+
+// construct takes a name that is not built in for that of a Java class.
+func construct(verb string, able func(*Class) bool, name string, args []string) (*Storage, error) {
+	c := builtIn(name)
 	switch {
 	case c == nil:
-		return nil, fmt.Errorf("%s is not built in, and Java classes can't run here: %s with one of %s, "+
-			"and convert the rows with STREAM or a Python function", name, verb, strings.Join(choices, ", "))
+		return &Storage{Name: name, Java: &syntax.FuncSpec{Name: name, Args: args}, needsWholeFile: true}, nil
 	case !able(c):
-		return nil, fmt.Errorf("%s can't %s: use one of %s", name, verb, strings.Join(choices, ", "))
+		return nil, fmt.Errorf("%s can't %s: use one of %s", name, verb, classNames(able))
 	case len(args) < c.least:
 		return nil, fmt.Errorf("%s needs %d or more arguments, not %d", c.name, c.least, len(args))
 	case len(args) > c.most:

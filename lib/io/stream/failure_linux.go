@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// MarksPipes says that a command can tell whether the writer of its pipe has succeeded.
+const MarksPipes = true
+
 // markBits says which bits of a pipe's mode hold the failure mark. Both ends see the mode, and it adds no byte to the stream.
 type markBits struct {
 	running     uint32 // a counter of the writers that have started and not ended, which wraps round

@@ -4,6 +4,9 @@ package stream
 
 import "os"
 
+// MarksPipes says that a command can tell whether the writer of its pipe has succeeded.
+const MarksPipes = false
+
 // MarkRunning does nothing: only on Linux does a pipe have a mode to mark.
 func MarkRunning(*os.File) (markEnded func(outcome Outcome, wrote bool)) {
 	return func(Outcome, bool) {}

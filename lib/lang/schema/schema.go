@@ -78,6 +78,8 @@ type Type struct {
 	Bare bool
 	// Rest is set for a field that carries the rest of a JSON row.
 	Rest Rest
+	// Caster is the Java loader whose own LoadCaster must cast this bytearray, or this map's values. Only a plan has it.
+	Caster string
 }
 
 // Of returns the type of kind k with unknown contents.

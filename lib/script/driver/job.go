@@ -229,6 +229,17 @@ func (j *job) await(place string) error {
 	return nil
 }
 
+// runBatch adds a batch, unless that is nil, and runs the script so far if it may change anything.
+func (j *job) runBatch(batch *plan.Plan) error {
+	if batch != nil {
+		j.addBatch(batch)
+	}
+	if len(j.changes) == 0 {
+		return nil
+	}
+	return j.catchUp()
+}
+
 // mayChange reports whether the script so far may change what a location holds.
 func (j *job) mayChange(place string) bool {
 	return len(j.changes) > 0 && slices.ContainsFunc(j.changes, location.ReachOf(place).Overlaps)

@@ -61,6 +61,10 @@ func newSession(j *job) *session {
 	j.startScript()
 	s := &session{job: j, history: new([]string)}
 	s.text = preprocess.New(j)
+	var runBatch func(*plan.Plan) error
+	if j.runs {
+		runBatch = j.runBatch
+	}
 	s.plan = plan.NewSession(plan.Options{
 		Disabled:      j.options.rulesOff,
 		Memory:        j.settings.Memory,
@@ -69,6 +73,7 @@ func newSession(j *job) *session {
 		UserFunctions: j.udfs,
 		Cluster:       j.settings.Cluster != nil,
 		BeforeLoad:    j.beforeLoad,
+		RunBatch:      runBatch,
 		KeepStdin:     j.keepStdin,
 	})
 	return s

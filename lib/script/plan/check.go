@@ -80,7 +80,19 @@ func (s *Session) check(n *Node) error {
 	c := &checker{env: s.scriptEnv(scalars), node: n, scalars: scalars}
 	desugared := map[syntax.Expr]syntax.Expr{}
 	c.env.OnDesugar = func(written, meant *syntax.Call) { desugared[written] = meant }
+	casts := ownCasts{}
+	if len(n.Inputs) > 0 {
+		n.caster = n.inheritedCaster()
+	}
+	c.env.UntypedCaster = n.caster
+	c.env.OnOwnCast = func(x syntax.Expr, loader string, to schema.Type) { casts[x] = s.defineCast(loader, to) }
 	fields, err := n.op.check(c)
+	if count := len(casts); err == nil && count > 0 {
+		n.op = n.op.rewrite(casts.rewrite)
+		if len(casts) < count {
+			return s.check(n)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(scalars)) {
 		err = cmp.Or(scalars[name].err, err)
 	}

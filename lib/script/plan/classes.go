@@ -23,9 +23,7 @@ func (s *Session) MissingClasses(statement syntax.Statement) (missing []MissingC
 			return
 		}
 		name := s.storageSpec(using).Name
-		_, cannotLoad := format.Loader(name, using.Args)
-		_, cannotStore := format.Storer(name, using.Args)
-		if cannotLoad != nil && cannotStore != nil && jvm.FindClass(s.options.Properties, name, false) == "" {
+		if !format.IsBuiltIn(name) && jvm.FindClass(s.options.Properties, name, false) == "" {
 			missing = append(missing, MissingClass{name, using.Pos})
 		}
 	}

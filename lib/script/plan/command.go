@@ -165,7 +165,7 @@ func addSteps(c *Command, steps []syntax.Step, chain string, single ...stepOptio
 		if len(rest) == 0 {
 			break
 		}
-		if _, isFilter := rest[0].(*syntax.Filter); isFilter == option.isFilter {
+		if isFilter(rest[0]) == option.isFilter {
 			separate.code(option.name, stepText(rest[0]))
 			rest = rest[1:]
 		}
@@ -175,6 +175,11 @@ func addSteps(c *Command, steps []syntax.Step, chain string, single ...stepOptio
 		return
 	}
 	c.Options = append(c.Options, separate.Options...)
+}
+
+func isFilter(step syntax.Step) bool {
+	_, is := step.(*syntax.Filter)
+	return is
 }
 
 // stepText returns a step without its keyword.
@@ -188,7 +193,8 @@ func stepText(step syntax.Step) string {
 // addOnlySteps makes the command of a stage that has no operator. Its last step serves as one.
 func (s *Stage) addOnlySteps(c *Command) {
 	steps := slices.Concat(s.Inputs[0].Before, s.After)
-	if len(steps) == 0 {
+	if len(steps) == 0 || s.Inputs[0].isJavaLoad() && isFilter(steps[len(steps)-1]) {
+		addBefore(c, steps) // where a Java loader finds the filters that it may take over
 		identityOp{}.command(nil, c)
 		return
 	}
@@ -202,7 +208,7 @@ func (s *Stage) addOperands(c *Command) {
 		case in.Spool != nil:
 			c.Operands = append(c.Operands, Arg{Spool: in.Spool})
 		case in.Load != nil:
-			c.Operands = append(c.Operands, Arg{Text: in.Load.Location, Load: in.Load})
+			c.Operands = append(c.Operands, Arg{Text: in.Load.Operand(), Load: in.Load})
 		case len(s.Inputs) > 1:
 			c.Operands = append(c.Operands, Arg{Text: "-"})
 		}

@@ -86,7 +86,7 @@ func (d dataset) pipe(stage *Stage, input int) dataset {
 	}
 	for _, m := range d.maps {
 		if len(m.Stages) == 0 && m.Load != nil {
-			m.Stages = append(m.Stages, reading(Input{Load: m.Load, Spool: &Spool{Argument: 1}}))
+			m.Stages = append(m.Stages, reading(m.Load.ofTask()))
 		} else {
 			m.Stages = append(m.Stages, reading(Input{}))
 		}

@@ -97,7 +97,7 @@ func (o *optimiser) mirrorInputFilters(n *Node) {
 		if !isFilter || in.volatile || len(in.Scalars) > 0 {
 			continue
 		}
-		for _, x := range conjuncts(op.filter.Cond) {
+		for _, x := range syntax.Conjuncts(op.filter.Cond) {
 			if _, testsNull := x.(*syntax.IsNull); !testsNull { // a join drops null keys anyway
 				o.mirrorKeyFilter(n, from, predicate{cond: x, from: in, mayFail: o.mayFail(x, in.Schema)})
 			}
@@ -138,7 +138,7 @@ func (o *optimiser) bagsThatNeedRows(group *Node) (inputs []int) {
 		if !isFilter || len(n.functions) > 0 {
 			continue
 		}
-		for _, x := range conjuncts(op.filter.Cond) {
+		for _, x := range syntax.Conjuncts(op.filter.Cond) {
 			bag, isEmpty := emptinessTest(x)
 			switch input := o.bagInput(group, bag); {
 			case input < 0:

@@ -25,6 +25,21 @@ func (s *Stage) UsesJVM() bool {
 	return uses
 }
 
+// javaClasses returns the stage's Java functions and loaders.
+func (s *Stage) javaClasses() (classes []syntax.FuncSpec) {
+	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
+		if spec := s.functions[name]; udf.ByClass(spec.Name) == udf.Java {
+			classes = append(classes, syntax.FuncSpec{Name: spec.Args[0], Args: spec.Args[1:]})
+		}
+	}
+	for _, in := range s.Inputs {
+		if in.isJavaLoad() {
+			classes = append(classes, in.Load.Using)
+		}
+	}
+	return classes
+}
+
 // attachJars ships the registered jars, and the files that their functions ask for. Pig's own classes are shipped
 // too, as Pig does it, so a node needs only Java.
 func (s *Stage) attachJars(dir string) {
@@ -45,12 +60,8 @@ func (s *Stage) attachJars(dir string) {
 	maps.DeleteFunc(s.properties, func(key, _ string) bool { return strings.HasPrefix(key, "pig.additional.jars") })
 	s.properties[udf.JarsProperty] = ship("jars", jars)
 	ship("runtime", runtime)
-	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
-		spec := s.functions[name]
-		if udf.ByClass(spec.Name) != udf.Java {
-			continue
-		}
-		for _, file := range jvm.Shared(nil).SideFiles(syntax.FuncSpec{Name: spec.Args[0], Args: spec.Args[1:]}) {
+	for _, class := range s.javaClasses() {
+		for _, file := range jvm.Shared(nil).SideFiles(class) {
 			if !file.IsLocal {
 				file.Path = location.Resolve(dir, file.Path)
 			}

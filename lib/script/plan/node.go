@@ -41,6 +41,8 @@ type Node struct {
 	scalarNames, functions []string
 	// volatile says that the node's expressions may give other values when they are computed again.
 	volatile bool
+	// caster is schema.Type.Caster for the fields of a node that has no schema.
+	caster string
 	// err is the error of the node's check, if a lenient session has deferred it.
 	err error
 }

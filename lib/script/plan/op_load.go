@@ -35,6 +35,8 @@ type Load struct {
 
 	// loader is nil for a typed stream.
 	loader *format.Storage
+	// java is set if the loader is a Java class.
+	java *javaLoad
 	// rejects is the file of pigload's --rejects.
 	rejects string
 	// reach is nil until it is asked for.
@@ -62,10 +64,10 @@ func (l *Load) rereadable() bool {
 }
 
 func buildLoad(s *Session, n *Node, parsed *syntax.Load) (operator, error) {
-	if err := checkPath(parsed.Path, parsed.Pos); err != nil {
+	l := &Load{Statement: n.Statement, Alias: n.Alias, Location: location.Under(s.Dir, parsed.Path), Using: s.usingOr("pig.default.load.func", parsed.Using, parsed.Pos)}
+	if err := checkPath(parsed.Path, l.Using, parsed.Pos); err != nil {
 		return nil, err
 	}
-	l := &Load{Statement: n.Statement, Alias: n.Alias, Location: location.Under(s.Dir, parsed.Path), Using: s.usingOr("pig.default.load.func", parsed.Using, parsed.Pos)}
 	if location.IsStandardInput(parsed.Path) {
 		l.Location = location.StandardInput
 	}
@@ -82,6 +84,9 @@ func buildLoad(s *Session, n *Node, parsed *syntax.Load) (operator, error) {
 		}
 	}
 	l.ReadsOnce, l.loader = location.ReadsOnce(l.Location), loader
+	if loader.Java != nil {
+		return s.buildJavaLoad(n, l, parsed)
+	}
 	if loader.IsCommand {
 		return s.buildPigload(n, l, parsed.Schema)
 	}
@@ -165,5 +170,6 @@ func (s *Stage) addInputFormats(c *Command) {
 	}
 	c.option("load", perInput(loaders)...)
 	c.option("record-delimiter", perInput(delimiters)...)
+	s.addJavaLoadOptions(c)
 	c.code("schema", schemas...)
 }

@@ -13,6 +13,7 @@ import (
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/lang/syntax"
+	"pigpipe/lib/udf/loadstore"
 )
 
 // This file has all that the plan knows of how outputs are written. A STORE or DUMP makes no relation, so it is no Node.
@@ -30,6 +31,8 @@ type Output struct {
 	Overwrite bool
 
 	storer *format.Storage
+	// java is set if the storer is a Java class.
+	java *loadstore.Target
 	// hasNameLine says that pigstore writes the names of the fields, so that pigload will find them.
 	hasNameLine bool
 }
@@ -50,7 +53,7 @@ func (o *Output) needsSchema() bool {
 	if o.storer == nil {
 		return o.Path != ""
 	}
-	return o.storer.NeedsSchema()
+	return o.storer.NeedsSchema() || o.IsJava()
 }
 
 func (s *Session) store(parsed *syntax.Store, from Statement) error {
@@ -58,10 +61,10 @@ func (s *Session) store(parsed *syntax.Store, from Statement) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(n.err, checkPath(parsed.Path, parsed.Pos)); err != nil {
+	out := &Output{Statement: from, Relation: n, Path: parsed.Path, Using: s.usingOr("pig.default.store.func", parsed.Using, parsed.Pos)}
+	if err := cmp.Or(n.err, checkPath(parsed.Path, out.Using, parsed.Pos)); err != nil {
 		return err
 	}
-	out := &Output{Statement: from, Relation: n, Path: parsed.Path, Using: s.usingOr("pig.default.store.func", parsed.Using, parsed.Pos)}
 	out.storer, err = format.Storer(out.Using.Name, out.Using.Args)
 	if err == nil {
 		err = errors.Join(out.storer.Configure(s.options.Properties), out.storer.Check(n.Schema))
@@ -82,10 +85,15 @@ func (s *Session) store(parsed *syntax.Store, from Statement) error {
 			return err
 		}
 	}
+	if out.storer.Java != nil {
+		err = s.placeJavaStore(out, parsed)
+	} else if out.IsFolder() {
+		err = s.placeFolder(out)
+	}
+	if err != nil {
+		return err
+	}
 	if out.IsFolder() {
-		if err := s.placeFolder(out); err != nil {
-			return err
-		}
 		*s.stored = append(*s.stored, out)
 	}
 	s.pending = append(s.pending, out)
@@ -124,20 +132,24 @@ func (s *Session) placeFolder(out *Output) error {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	task := "-m-00000"
-	if out.Relation.endsInReducer() {
-		task = "-r-00000"
-	}
 	// The bash script has the name in double quotes, and a cluster's task takes what follows a dot for its suffix.
 	base := cmp.Or(s.options.Properties["mapreduce.output.basename"], "part")
 	if strings.ContainsFunc(base, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '-' }) {
 		return syntax.Errorf(out.Pos, "mapreduce.output.basename is %s, but may hold only letters, digits, _ and -", syntax.Quote(base))
 	}
-	out.Path, out.Overwrite, out.Part = path, out.storer.Overwrite, base+task+out.storer.PartSuffix(path)
+	out.Path, out.Overwrite, out.Part = path, out.storer.Overwrite, base+out.Relation.taskSuffix()+out.storer.PartSuffix(path)
 	if out.IsOneFile() {
 		out.Part = filepath.Base(path) // which says the format
 	}
 	return nil
+}
+
+// taskSuffix returns how the name of Apache Pig's first part file of the node's rows would end.
+func (n *Node) taskSuffix() string {
+	if n.endsInReducer() {
+		return "-r-00000"
+	}
+	return "-m-00000"
 }
 
 // endsInReducer reports whether Apache Pig would write the node's rows from a reducer.
@@ -151,12 +163,15 @@ func (b *stageBuilder) store(out *Output, f fragment, cluster bool) {
 	// What is printed can't be taken back, so it waits until the stages that feed it have succeeded. A job's rows always wait.
 	// A storer may write otherwise to a terminal than to a file, so it gets a stage of its own.
 	waits, isDump := !cluster && !out.IsFolder() && mayMistakeCrashForEnd(f.stages), out.Path == ""
-	if waits && !isDump {
+	if waits && !isDump || out.needsWholeInput(f, cluster) {
 		f = b.spool(f, "result")
 	}
 	stages := f.asStages()
 	last := stages[len(stages)-1]
 	last.include(scope{properties: out.storer.Properties()})
+	if out.IsJava() {
+		last.useJVM(b.session.options.Properties)
+	}
 	last.Output, last.statements = out, append(last.statements, out.Statement)
 	b.plan.Pipelines = append(b.plan.Pipelines, &Pipeline{Stages: stages, Output: out, PrintsAfterwards: waits && isDump})
 }
@@ -181,6 +196,11 @@ func (s *Stage) addOutputFormat(c *Command) {
 	case out.Path == "":
 		c.option("store", "dump")
 	case out.Using.Name == "": // a probe
+	case out.IsJava():
+		c.option("store", syntax.String(out.Using))
+		c.option("into", out.java.Location)
+		c.option("part", out.Part)
+		c.optionIfGiven("store-dir", out.java.Dir)
 	default:
 		c.option("store", syntax.String(out.Using))
 		if out.IsOpenedByStage() {
@@ -203,7 +223,7 @@ func (p *Plan) placeCommits() {
 		for _, later := range p.Pipelines[i+1:] {
 			loads := slices.DeleteFunc(later.Loads(), func(l *Load) bool { return !l.Reach().Includes(out.Path) })
 			storesInside := later.Output != nil && later.Output.IsFolder() && location.Holds(out.Path, later.Output.Path)
-			if storesInside || slices.ContainsFunc(loads, out.feeds) {
+			if storesInside || out.IsJava() || slices.ContainsFunc(loads, out.feeds) {
 				break
 			}
 			if len(loads) > 0 {

@@ -91,6 +91,9 @@ func (p *pruner) narrow(n *Node) {
 		}
 	}
 	n.op = n.op.rewrite(func(input int, x syntax.Expr) syntax.Expr { return p.renumber(x, n.Inputs[input]) })
+	if op, isLoad := n.op.(loadOp); isLoad {
+		n.op = op.withFields(p.wanted[n])
+	}
 	if p.offsets[n] != nil {
 		p.kept[n] = p.passedFields(n)
 	}

@@ -24,7 +24,7 @@ func (o *optimiser) pushFilters() {
 		if !isFilter || n.volatile || len(n.Scalars) > 0 {
 			continue
 		}
-		terms := conjuncts(op.filter.Cond)
+		terms := syntax.Conjuncts(op.filter.Cond)
 		count := len(terms)
 		staying := slices.DeleteFunc(terms, func(x syntax.Expr) bool {
 			p := predicate{cond: x, from: n, mayFail: o.mayFail(x, n.inputSchema())}
@@ -36,17 +36,6 @@ func (o *optimiser) pushFilters() {
 			n.op = newFilter(op.filter.Pos, logical(syntax.And, staying))
 		}
 	}
-}
-
-func conjuncts(x syntax.Expr) (terms []syntax.Expr) {
-	and, ok := x.(*syntax.Logical)
-	if !ok || and.Op != syntax.And {
-		return []syntax.Expr{x}
-	}
-	for _, term := range and.Terms {
-		terms = append(terms, conjuncts(term)...)
-	}
-	return terms
 }
 
 // mayFail reports whether x, over the given fields, holds a call, or anything that may overflow or divide by zero.
@@ -106,7 +95,7 @@ func (o *optimiser) filterInput(n *Node, input int, p predicate) {
 	o.note(ruleFilter, "a condition of %s is tested on %s, before the %s of %s", p.from.Alias, n.inputAliases[input], n.Operator(), n.Alias)
 	earlier, isFilter := in.op.(filterOp)
 	if isFilter && in.Alias == p.from.Alias && in.number == p.from.number && !o.shared(in) {
-		in.op = newFilter(earlier.filter.Pos, logical(syntax.And, append(conjuncts(earlier.filter.Cond), p.cond)))
+		in.op = newFilter(earlier.filter.Pos, logical(syntax.And, append(syntax.Conjuncts(earlier.filter.Cond), p.cond)))
 		return
 	}
 	n.Inputs[input] = &Node{

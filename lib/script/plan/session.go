@@ -27,6 +27,8 @@ type Options struct {
 	Cluster bool
 	// BeforeLoad, if set, is called with a LOAD's location before any file there is looked at.
 	BeforeLoad func(location string) error
+	// RunBatch, if set, runs the script so far and then a batch, which may be nil. It is for a Java class that needs their files.
+	RunBatch func(*Plan) error
 	// KeepStdin lets standard input be read while a LOAD is checked, and again by the script after rewind.
 	KeepStdin func() (rewind func(), err error)
 }

@@ -64,7 +64,7 @@ func (o *optimiser) firstCondition(load *Node) syntax.Expr {
 		if !isFilter || n.volatile || len(n.Scalars) > 0 {
 			break
 		}
-		terms = append(terms, slices.DeleteFunc(conjuncts(op.filter.Cond), func(x syntax.Expr) bool { return o.mayFail(x, load.Schema) })...)
+		terms = append(terms, slices.DeleteFunc(syntax.Conjuncts(op.filter.Cond), func(x syntax.Expr) bool { return o.mayFail(x, load.Schema) })...)
 	}
 	if len(terms) == 0 {
 		return nil

@@ -49,7 +49,9 @@ func (s *Session) plan(outputs []*Output, cluster bool) *Plan {
 	}
 	if cluster {
 		for _, pipeline := range b.plan.Pipelines {
-			pipeline.Jobs = s.cutIntoJobs(pipeline)
+			if pipeline.Output == nil || !pipeline.Output.IsJava() {
+				pipeline.Jobs = s.cutIntoJobs(pipeline)
+			}
 		}
 	}
 	b.plan.Notes = b.optimiser.notes
@@ -93,7 +95,11 @@ func (b *stageBuilder) spool(f fragment, alias string) fragment {
 func (b *stageBuilder) compute(n *Node) fragment {
 	switch {
 	case n.Load() != nil:
-		return fragment{input: Input{Load: n.Load()}, scope: b.scopeOf(n)}
+		f := fragment{input: Input{Load: n.Load()}, scope: b.scopeOf(n)}
+		if n.Load().IsJava() {
+			f.useJVM(b.session.options.Properties)
+		}
+		return f
 	case n.isStep() && (n.step() == nil || b.session.enabled(ruleFold)):
 		return b.fold(n, b.read(n.Inputs[0]))
 	}
@@ -125,7 +131,7 @@ func (b *stageBuilder) operator(n *Node) fragment {
 	for i, in := range n.Inputs {
 		f := b.read(in)
 		if len(f.stages) > 0 || f.fromStdin() {
-			if piped || b.tooLong(f.stages) {
+			if piped || b.tooLong(f.stages) || f.runsAlone() {
 				f = b.spool(f, n.Inputs[i].Alias)
 			} else {
 				piped, upstream = true, f.stages

@@ -35,12 +35,14 @@ func (s *Session) usingOr(property string, using *syntax.FuncSpec, pos syntax.Po
 	return spec
 }
 
-func checkPath(path string, pos syntax.Pos) error {
-	if location.Local(path) == "" || strings.Contains(path, "\x00") {
+// checkPath lets a Java class have any location, such as a table's name or a URL of its own.
+func checkPath(path string, using syntax.FuncSpec, pos syntax.Pos) error {
+	isJava := !format.IsBuiltIn(using.Name)
+	if location.Local(path) == "" && !isJava || strings.Contains(path, "\x00") {
 		return syntax.Errorf(pos, "%s is not a path", syntax.Quote(path))
 	}
 	for _, item := range location.Items(path) {
-		if err := files.CheckScheme(item); err != nil {
+		if err := files.CheckScheme(item); err != nil && !isJava {
 			return syntax.Errorf(pos, "%w", err)
 		}
 	}

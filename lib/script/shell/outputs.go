@@ -23,7 +23,7 @@ func (w *writer) refuseExisting(outputs []*plan.Output) {
 	separator := "\n"
 	for _, out := range outputs {
 		switch {
-		case !out.IsFolder() || out.Overwrite:
+		case !out.IsFolder() || out.Overwrite || out.IsJava():
 			continue
 		case w.uploads(out):
 			w.line(separator+"pig"+lineOption(out), "--upload", Quote(out.Path))

@@ -105,8 +105,9 @@ func (all *versions) forget(changed string) {
 }
 
 // fileLoads returns the LOADs of a local pipeline, except for standard input and ILLUSTRATE's own files.
+// A Java class opens its location by itself, so it can't be given a snapshot.
 func fileLoads(p *plan.Pipeline) []*plan.Load {
-	return slices.DeleteFunc(p.Loads(), func(l *plan.Load) bool { return p.Jobs != nil || l.IsStdin() || l.Using.Name == "" })
+	return slices.DeleteFunc(p.Loads(), func(l *plan.Load) bool { return p.Jobs != nil || l.IsStdin() || l.IsJava() || l.Using.Name == "" })
 }
 
 // snapshot takes the snapshot of a version, unless it has one or needs none.
@@ -126,6 +127,13 @@ func (w *writer) snapshot(v *version) {
 		options = slices.Insert(options, 0, "--line "+Quote(place))
 	}
 	w.line(wrap(append([]string{`snapshot "` + folder + `"`}, w.fit(options)...), ""))
+}
+
+// snapshotBefore takes the snapshots of the files that an output's commit may change.
+func (w *writer) snapshotBefore(out *plan.Output) {
+	for _, v := range w.versions.beforeCommit[out] {
+		w.snapshot(v)
+	}
 }
 
 // countReads notes that a pipeline has read its snapshots.

@@ -71,18 +71,21 @@ func (w *writer) temporary(base string) string {
 func (w *writer) batch(p *plan.Plan) {
 	w.refuseExisting(p.Outputs)
 	for i, pipeline := range p.Pipelines {
+		if out := pipeline.Output; out != nil && out.IsJava() {
+			w.snapshotBefore(out) // its stage commits it
+		}
 		if pipeline.Jobs != nil {
 			w.jobs(pipeline)
 		} else {
 			w.pipeline(pipeline)
 		}
 		for _, out := range pipeline.Commits {
-			for _, v := range w.versions.beforeCommit[out] {
-				w.snapshot(v)
+			if !out.IsJava() {
+				w.snapshotBefore(out)
+				w.commit(out)
 			}
-			w.commit(out)
 		}
-		if pipeline.Jobs == nil {
+		if w.cluster == nil {
 			w.removeUnusedSpools(pipeline, p.Pipelines[i+1:])
 		}
 	}
@@ -118,7 +121,7 @@ func (w *writer) pipeline(p *plan.Pipeline) {
 	for _, statement := range p.Statements() {
 		w.WriteString(comment(statement.Text))
 	}
-	if out := p.Output; out != nil && out.IsFolder() {
+	if out := p.Output; out != nil && out.IsFolder() && !out.IsJava() {
 		w.begin(out)
 	}
 
@@ -217,6 +220,8 @@ func (w *writer) value(word plan.Arg) string {
 		return `"$out"`
 	case word.Part && w.inTask:
 		return `"$part` + filepath.Ext(word.Text) + `"`
+	case word.Spool != nil && strings.HasPrefix(w.spools[word.Spool], "$work/"):
+		return `"` + w.spools[word.Spool] + `"/part-*` // a job's files, which a Java storer reads on this machine
 	case word.Spool != nil:
 		return `"` + word.Text + w.spools[word.Spool] + `"`
 	case word.Folder != nil:

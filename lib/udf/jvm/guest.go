@@ -161,14 +161,24 @@ const statusOutOfMemory = 3
 // Exchange is Ask for batches of rows. With a worker.Exception it returns the results before it.
 func (c *Channel) Exchange(arena *value.Arena, request *worker.Request) ([]value.Value, error) {
 	results, err := c.channel.Exchange(arena, request)
+	return results, explainEnd(err)
+}
+
+// ExchangeEncoded is Exchange for a reply that goes to worker.DecodeReply later. Its bytes last until the next request.
+func (c *Channel) ExchangeEncoded(request *worker.Request) ([]byte, error) {
+	reply, err := c.channel.ExchangeEncoded(request)
+	return reply, explainEnd(err)
+}
+
+func explainEnd(err error) error {
 	ended, hasEnded := errors.AsType[*worker.EndedError](err)
 	switch {
 	case !hasEnded:
-		return results, err
+		return err
 	case ended.Status == statusOutOfMemory:
-		return nil, errors.New("the JVM ran out of heap: raise the memory budget, or set PIG_HEAPSIZE in megabytes")
+		return errors.New("the JVM ran out of heap: raise the memory budget, or set PIG_HEAPSIZE in megabytes")
 	}
-	return nil, fmt.Errorf("the JVM ended without an answer (%s)", ended.State)
+	return fmt.Errorf("the JVM ended without an answer (%s)", ended.State)
 }
 
 // Close ends the service's thread.

@@ -34,11 +34,11 @@ func sideFiles(shipped, cached []string) (all []SideFile) {
 	return all
 }
 
-func (fs *functions) noteFiles(s *site) {
+func (fs *functions) noteFiles(spec syntax.FuncSpec, wanted []SideFile) {
 	if fs.files == nil {
 		fs.files = map[string][]SideFile{}
 	}
-	fs.files[syntax.String(s.spec)] = s.files
+	fs.files[syntax.String(spec)] = wanted
 }
 
 // SideFiles returns the files of a function that has been checked.
@@ -46,6 +46,18 @@ func (g *Guest) SideFiles(spec syntax.FuncSpec) []SideFile {
 	g.functions.mu.Lock()
 	defer g.functions.mu.Unlock()
 	return g.functions.files[syntax.String(spec)]
+}
+
+// NoteFiles keeps what a loader or storer has said that it ships and caches, for SideFiles.
+func (g *Guest) NoteFiles(spec syntax.FuncSpec, shipped, cached []string) {
+	g.functions.mu.Lock()
+	defer g.functions.mu.Unlock()
+	g.functions.noteFiles(spec, sideFiles(shipped, cached))
+}
+
+// LinkFiles puts those files in the working folder, until the JVM is stopped.
+func (g *Guest) LinkFiles(spec syntax.FuncSpec) error {
+	return g.functions.links.make(g.SideFiles(spec))
 }
 
 // ownLink is in the target of each link that we make, so that no link of the user's is ever removed.

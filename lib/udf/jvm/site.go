@@ -57,7 +57,7 @@ func (fs *functions) add(s *site) {
 	defer fs.mu.Unlock()
 	fs.checked++
 	s.number = fs.checked
-	fs.noteFiles(s)
+	fs.noteFiles(s.spec, s.files)
 }
 
 func (s *site) threadFor(ctx *column.Context) *thread {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"os/exec"
-	"strings"
 	"sync"
 	"time"
 
@@ -170,6 +169,15 @@ func (e *EndedError) Error() string {
 
 // Exchange sends a request, and returns the results in the arena. With an Exception it returns those before it.
 func (c *Channel) Exchange(arena *value.Arena, r *Request) ([]value.Value, error) {
+	reply, err := c.ExchangeEncoded(r)
+	if err != nil {
+		return nil, err
+	}
+	return DecodeReply(arena, arena.Clone(value.View(reply)))
+}
+
+// ExchangeEncoded is Exchange for a reply that is decoded later. Its bytes last until the next request.
+func (c *Channel) ExchangeEncoded(r *Request) ([]byte, error) {
 	if r.Size() > math.MaxInt32-frameHeader {
 		return nil, Exception("the arguments take more than 2 GB")
 	}
@@ -178,11 +186,7 @@ func (c *Channel) Exchange(arena *value.Arena, r *Request) ([]value.Value, error
 	if c.write(r.encoder.bytes) == nil {
 		select {
 		case size := <-c.arrived:
-			reply, err := decode(arena, arena.Clone(value.View(c.reply[:size])))
-			if cause := reply.Field(1); err == nil && !cause.IsNull() {
-				err = Exception(strings.Clone(cause.Str()))
-			}
-			return reply.Field(0).Items(), err
+			return c.reply[:size], nil
 		case <-w.ended:
 		}
 	}

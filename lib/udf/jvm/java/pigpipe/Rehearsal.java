@@ -2,8 +2,7 @@ package pigpipe;
 
 import java.util.Arrays;
 import java.util.Collections;
-import org.apache.hadoop.mapreduce.Job;
-import org.apache.pig.builtin.PigStorage;
+import java.util.List;
 import org.apache.pig.data.BagFactory;
 import org.apache.pig.impl.util.Utils;
 
@@ -23,12 +22,18 @@ public final class Rehearsal {
         ask(functions, "finish", 1);
         BagFactory.getInstance().newDefaultBag();
 
-        PigStorage storage = new PigStorage();
-        Job job = Job.getInstance(Host.configuration());
-        storage.setLocation(".", job);
-        storage.getInputFormat().getSplits(job);
-        storage.setStoreLocation("out", job);
-        storage.getOutputFormat().checkOutputSpecs(job);
+        List<Object> none = Collections.emptyList();
+        Service store = new Stores();
+        ask(store, "describe", "PigStorage", none, "rows", "", text);
+        ask(store, "validate");
+        ask(store, "open", 1, false, 0);
+        ask(store, "put", Arrays.asList("word"));
+        ask(store, "commit");
+
+        Loads load = new Loads();
+        ask(load, "describe", "PigStorage", none, "rows", "", text);
+        ask(load, "plan", text, none, Arrays.asList(0), 0, 1);
+        ask(new SplitReader(), "open", load.target.signature, 0);
         System.exit(0);
     }
 

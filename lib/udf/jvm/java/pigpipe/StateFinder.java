@@ -24,6 +24,8 @@ final class StateFinder {
     private static final int MOST_CLASSES = 100;
     private static final Pattern LIBRARY = Pattern.compile(
             "(\\[|javax?/|org/joda/|org/slf4j/|org/apache/(hadoop|log4j|commons)/|org/apache/pig/(?!piggybank|builtin|scripting)).*");
+    /** Tez and Spark run the loaders of Pig and Hive side by side too. */
+    private static final Pattern STORAGE_LIBRARY = Pattern.compile(LIBRARY + "|org/apache/(pig/builtin|hive|orc)/.*");
     /** Classes through which a function reaches what its bytecode does not show. */
     private static final Pattern OPAQUE = Pattern.compile("java/lang/reflect/(Field|Constructor)|java/io/(PrintStream|File(Writer|OutputStream))"
             + "|org/apache/pig/(scripting/.*|builtin/.*(Invoke|Hive).*)|pigpipe/.*");
@@ -41,14 +43,23 @@ final class StateFinder {
     static State find(EvalFunc<?> function) {
         return FOUND.computeIfAbsent(function.getClass(), type -> {
             try {
-                return sharesState(type) ? State.STATIC : keepsState(type) ? State.INSTANCE : State.NONE;
+                return sharesState(type, LIBRARY) ? State.STATIC : keepsState(type) ? State.INSTANCE : State.NONE;
             } catch (IOException e) {
                 return State.STATIC;
             }
         });
     }
 
-    private static boolean sharesState(Class<?> function) throws IOException {
+    /** Reports whether two instances of a loader or an InputFormat may not run side by side. */
+    static boolean sharesStateInStorage(Class<?> type) {
+        try {
+            return !STORAGE_LIBRARY.matcher(pathOf(type)).matches() && sharesState(type, STORAGE_LIBRARY);
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
+    private static boolean sharesState(Class<?> function, Pattern library) throws IOException {
         Deque<String> waiting = new ArrayDeque<>(Arrays.asList(pathOf(function)));
         Set<String> seen = new HashSet<>(waiting);
         while (!waiting.isEmpty()) {
@@ -62,7 +73,7 @@ final class StateFinder {
                 if (OPAQUE.matcher(name).matches()) {
                     return true;
                 }
-                if (!LIBRARY.matcher(name).matches() && seen.add(name)) {
+                if (!library.matcher(name).matches() && seen.add(name)) {
                     waiting.add(name);
                 }
             }

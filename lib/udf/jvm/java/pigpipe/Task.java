@@ -50,7 +50,11 @@ final class Task extends TaskContext<Object> implements PigProgressable, PigLogg
         settings.setInt("mapreduce.task.index", number);
         settings.setBoolean("mapreduce.task.ismap", true);
         settings.setInt("mapreduce.job.application.attempt.id", 0);
-        Configuration configuration = configuration(settings);
+        enter(configuration(settings));
+    }
+
+    /** Is enter for a loader or storer, whose task has a configuration of its own. */
+    static void enter(Configuration configuration) {
         UDFContext.getUDFContext().addJobConf(configuration);
         PigMapReduce.sJobConfInternal.set(configuration);
         share(configuration);

@@ -19,7 +19,7 @@ public final class Worker {
     private static final int STATUS_OUT_OF_MEMORY = 3;
     private static final long STACK_BYTES = 16 << 20;
     /** How long shutdown hooks have once the parent is gone. */
-    private static final long GRACE_MILLIS = 2000;
+    static volatile long graceMillis = 2000;
 
     private Worker() {}
 
@@ -64,7 +64,7 @@ public final class Worker {
         try (InputStream lifeline = new FileInputStream("/dev/fd/5")) {
             lifeline.read();
             start("exit", () -> System.exit(STATUS_BROKEN));
-            Thread.sleep(GRACE_MILLIS);
+            Thread.sleep(graceMillis);
         } catch (IOException | InterruptedException e) {
             System.err.println(e);
         } finally {
