@@ -3,9 +3,12 @@ package jvm
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"math"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/engine/value"
@@ -113,6 +116,7 @@ func (f *function) describe(call *builtin.Call) (*site, error) {
 	s := &site{function: f, bags: call.GroupBags}
 	ask := func(args schema.Schema) ([]value.Value, error) {
 		s.signature = []value.Value{value.Chararray(f.spec.Name), Strings(f.spec.Args), value.Boolean(call.IsRagged), Schema(args)}
+		s.signature = append(s.signature, contextSignature(syntax.String(f.spec)+args.String()))
 		return f.guest.Ask(functionService, "describe", s.signature...)
 	}
 	answer, err := ask(call.Args)
@@ -143,6 +147,17 @@ func (f *function) describe(call *builtin.Call) (*site, error) {
 	s.files = sideFiles(StringsOf(answer[5]), StringsOf(answer[6]))
 	f.guest.functions.add(s)
 	return s, nil
+}
+
+// checkedCalls counts the calls that have been checked, by their class and the schema of their arguments.
+var checkedCalls sync.Map
+
+// contextSignature returns what a call goes by in the UDFContext. It differs from call to call. But it is the same
+// for each thread and each task that runs the stage, since functions such as DataFu's SampleByKey take it for a seed.
+func contextSignature(call string) value.Value {
+	count, _ := checkedCalls.LoadOrStore(call, new(atomic.Uint32))
+	number := crc32.ChecksumIEEE([]byte(call)) + count.(*atomic.Uint32).Add(1)
+	return value.Chararray(fmt.Sprint(number & math.MaxInt32))
 }
 
 func isAuto(f schema.Field) bool { return f.Kind == schema.Auto }

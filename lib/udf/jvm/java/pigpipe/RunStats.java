@@ -199,6 +199,7 @@ public final class RunStats extends PigStats {
     }
 
     @Override
+    @SuppressWarnings("deprecation")
     public JobClient getJobClient() {
         throw notKept("job client");
     }

@@ -1,6 +1,7 @@
 package pigpipe;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pig.EvalFunc;
@@ -34,7 +35,7 @@ final class Signature {
         this.call = call;
     }
 
-    /** Reads a class, its constructor's arguments, and the schema of the call's, which is null if rows decide. */
+    /** Reads a class, its constructor's arguments, whether rows decide how many the call has, their schema, and its signature. */
     static synchronized Signature read(Decoder arguments) throws IOException {
         String name = arguments.string();
         List<String> strings = arguments.strings();
@@ -59,6 +60,9 @@ final class Signature {
         }
         FuncSpec spec = new FuncSpec(found.getName(), strings.isEmpty() ? null : strings.toArray(new String[0]));
         UserFuncExpression call = new UserFuncExpression(plan, spec, terms, !strings.isEmpty());
+        if (arguments.hasMore()) {
+            sign(call, arguments.string());
+        }
         try {
             new TypeCheckingExpVisitor(plan, new CompilationMessageCollector(), null).visit(call);
         } catch (TypeCheckerException e) {
@@ -69,6 +73,17 @@ final class Signature {
         }
         call.getFieldSchema();
         return new Signature(call);
+    }
+
+    /** Replaces Pig's running number, which has no setter. */
+    private static void sign(UserFuncExpression call, String signature) throws IOException {
+        try {
+            Field field = UserFuncExpression.class.getDeclaredField("signature");
+            field.setAccessible(true);
+            field.set(call, signature);
+        } catch (ReflectiveOperationException e) {
+            throw new IOException(e);
+        }
     }
 
     private static Failure mismatch(EvalFunc<?> function, Schema input) throws IOException {
