@@ -4,7 +4,8 @@ package datetime
 // and the rules. It returns the microseconds since that clock showed 1970, and what follows.
 func CutClock(s string) (micros int64, rest string, ok bool) {
 	if IsISODate(s) {
-		date, _, ok := cutDate(s)
+		pair := func(at int) int { return int(s[at]-'0')*10 + int(s[at+1]-'0') }
+		date, ok := dateOf(100*pair(0)+pair(2), pair(5), pair(8))
 		return int64(date) * microsPerMilli, "", ok
 	}
 	local, fraction, rest, ok := cutFullISO(s)

@@ -110,6 +110,11 @@ func (p *profile) needsValues() bool {
 	return !isFixed
 }
 
+// isText reports whether an auto field is a String, whatever else it holds. Only a flat format cares whether it is Mixed.
+func (p *profile) isText() bool {
+	return p.declared.Kind == schema.Auto && (p.traits&hasCode != 0 || p.traits&hasText != 0 && !p.rules.isFlat)
+}
+
 func (p *profile) addColumn(ctx *column.Context, c *column.Column) {
 	if c.Kind != schema.Auto {
 		for row := range c.N {
@@ -118,7 +123,7 @@ func (p *profile) addColumn(ctx *column.Context, c *column.Column) {
 		return
 	}
 	for row, text := range c.Strs {
-		if p.traits&hasCode != 0 {
+		if p.isText() {
 			return
 		}
 		if c.Nulls == nil || !c.Nulls[row] {
@@ -278,6 +283,8 @@ func (p *profile) settle() Type {
 	case p.traits&hasNaN != 0 || p.traits&hasObject != 0 && p.traits&hasTuple != 0:
 	case seen == 0 && p.declared.Kind.IsNumber():
 		return decimalType(0, 0)
+	case p.isText():
+		return Type{Kind: String}
 	case seen == hasList:
 		return p.listType()
 	case seen == hasMap:

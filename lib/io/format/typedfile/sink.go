@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
+	"runtime/debug"
 	"slices"
+	"sync/atomic"
 
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/spill"
@@ -14,8 +17,9 @@ import (
 )
 
 const (
-	// mostHeld bounds the rows that wait in memory, whatever the budget.
-	mostHeld = 64 << 20
+	// mostWaiting bounds the rows that wait in memory for their types, whatever the budget.
+	mostWaiting = 8 << 20
+	usualBudget = 256 << 20
 	// mostCells bounds a group of rows that each have few of many fields.
 	mostCells = 4 << 20
 	// Types are found in groups that fit the processor's cache.
@@ -26,16 +30,22 @@ const (
 
 // Writer returns the writer for some rows. It takes rest fields, so the format's row says TakesAnyKeys.
 func (f *Format) Writer(r *store.Request) *store.Writer {
-	memory, threads := 4*mostHeld, max(r.Threads, 1)
+	memory, threads := usualBudget, max(r.Threads, 1)
 	if r.Memory != nil {
 		memory = r.Memory()
 	}
 	w := &writer{
 		format: f, schema: r.Schema, untyped: r.Untyped, isLive: r.Live && f.Streams, idle: newContexts(threads),
 		groupBytes: min(f.GroupBytes, max(memory/4/groupOverhead/threads, surveyBytes)),
-		spool:      spool{allowance: int64(min(max(memory/8, 2*surveyBytes), mostHeld)), file: spill.NewFile(r.TmpDir)},
+		spool:      spool{file: spill.NewFile(r.TmpDir)},
 	}
 	w.waits = !r.Schema.Known() || r.Schema.HasRest() || slices.ContainsFunc(w.newProfiles(r.Schema), (*profile).needsValues)
+	allowance := 2 * w.groupBytes
+	if w.waits {
+		allowance = min(allowance, mostWaiting)
+	}
+	w.spool.allowance = int64(allowance)
+	raiseHeapLimit(allowance + threads*groupOverhead*w.groupBytes)
 	return &store.Writer{
 		IsBinary: true,
 		Encode: func(ctx *column.Context, dst []byte, b *column.Batch) []byte {
@@ -45,6 +55,12 @@ func (f *Format) Writer(r *store.Request) *store.Writer {
 			return &sink{writer: w, out: out, width: len(w.schema), tasks: pipeline{idle: w.idle}}
 		},
 	}
+}
+
+// raiseHeapLimit keeps the collector from running all the time, in a command that otherwise holds no rows.
+func raiseHeapLimit(bytes int) {
+	limit := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(limit + min(int64(bytes), math.MaxInt64-limit))
 }
 
 // writer is what the files of one command share.
@@ -164,13 +180,15 @@ func (s *sink) open() error {
 	}
 	profiles := s.newProfiles(fields)
 	if s.waits {
+		isSettled := make([]atomic.Bool, len(fields))
 		err = s.survey(func(ctx *column.Context, b *column.Batch) func() {
 			seen := s.newProfiles(fields)
 			for i, p := range seen {
-				if p.needsValues() {
+				if p.needsValues() && !isSettled[i].Load() {
 					mark := ctx.Mark()
 					p.addColumn(ctx, b.Column(ctx, i))
 					ctx.Release(mark)
+					isSettled[i].CompareAndSwap(false, p.isText())
 				}
 			}
 			return func() { mergeAll(profiles, seen) }
