@@ -17,6 +17,8 @@ import (
 var (
 	//go:embed shop.toml
 	shopWorkloads string
+	//go:embed analysis.toml
+	analysisWorkloads string
 	//go:embed tpch.toml
 	tpchWorkloads string
 	//go:embed peer.py
@@ -75,7 +77,7 @@ func isPeer(tool string) bool {
 
 // chooseWorkloads gives the workloads with these names, or all those of the chosen suites.
 func (o options) chooseWorkloads(names []string) ([]workload, error) {
-	shop, err := readSuite(shopSuite, shopWorkloads, dataFiles(0))
+	shop, err := readSuite(shopSuite, shopWorkloads+analysisWorkloads, dataFiles(0))
 	if err != nil {
 		return nil, err
 	}

@@ -111,4 +111,14 @@ func escape(text string) string {
 	return out.String()
 }
 
-func bold(text string) string { return `\fB` + escape(text) + `\fR` }
+// bold lets a line break inside a word that is too long for one, such as a URL.
+func bold(text string) string {
+	const longestWord = 50
+	words := strings.Split(escape(text), " ")
+	for i, word := range words {
+		if len(word) > longestWord {
+			words[i] = strings.NewReplacer("/", `/\:`, "?", `?\:`).Replace(word)
+		}
+	}
+	return `\fB` + strings.Join(words, " ") + `\fR`
+}

@@ -21,13 +21,13 @@ func itemFuncs() []Func {
 		{
 			Name: syntax.SubscriptFunc, Params: "list, index",
 			Help:    "Written list[index]: an item of an array, a bag or a tuple, from 0, or from the end if the index is negative. Also a key's value in an object or a map.",
-			Example: `STRSPLIT("a,b,c", ",")[-1]`, Result: "c",
+			Example: `ITEM(STRSPLIT("a,b,c", ","), -1)`, Result: "c",
 			Forms: forms(Form{Refine: bindItem}.takes(schema.Any, schema.Any)),
 		},
 		{
 			Name: syntax.MembershipFunc, Params: "list, x",
 			Help:    "Written x IN list: whether an array, a bag or a tuple has the item, or an object or a map has the key.",
-			Example: `"b" IN STRSPLIT("a,b,c", ",")`, Result: "true",
+			Example: `HAS_ITEM(STRSPLIT("a,b,c", ","), "b")`, Result: "true",
 			Forms: forms(lift2(hasItem).refinedBy(func(call *Call, _ *Form) error { return checkList(call) })),
 		},
 		{

@@ -28,6 +28,8 @@ const mostBins = 8192
 type line struct {
 	name  string
 	order int
+	// hasFractions is false for counts, between which an axis needs no marks.
+	hasFractions bool
 	// width is that of a bin: a power of two, or 0 while each x has its own.
 	width float64
 	bins  map[float64]*bin
@@ -46,6 +48,7 @@ func (c *chart) addLine(name string, order int) *line {
 
 func (l *line) add(p point) {
 	start := p.x
+	l.hasFractions = l.hasFractions || p.y != math.Trunc(p.y)
 	if l.width > 0 {
 		start = math.Floor(p.x/l.width) * l.width
 	}
@@ -157,6 +160,9 @@ func yAxis(lines []*line, steps int) axis {
 		high.y = max(0, low.y+1)
 	}
 	step := roundStep((high.y - low.y) / float64(steps))
+	if !slices.ContainsFunc(lines, func(l *line) bool { return l.hasFractions }) {
+		step = max(step, 1)
+	}
 	a := axis{low: math.Floor(low.y/step) * step, high: math.Ceil(high.y/step) * step}
 	a.ticks = numberTicks(a, step, true)
 	return a
