@@ -34,6 +34,15 @@ var (
 
 // ZoneNamed returns the zone called UTC, +02:00, Europe/Berlin or JST.
 func ZoneNamed(name string) (Zone, error) {
+	zone, err := placeOrOffset(name)
+	if fixed, ok := zoneAbbreviated(name); ok && err != nil {
+		return fixed, nil
+	}
+	return zone, err
+}
+
+// placeOrOffset is ZoneNamed without the abbreviations, which other programs would take for UTC in TZ.
+func placeOrOffset(name string) (Zone, error) {
 	if name == "UTC" || name == "Etc/UTC" {
 		return UTC, nil
 	}
@@ -46,9 +55,6 @@ func ZoneNamed(name string) (Zone, error) {
 	location, err := time.LoadLocation(strings.Clone(name))
 	if err != nil && movedZone(name) != "" {
 		location, err = time.LoadLocation(movedZone(name))
-	}
-	if zone, ok := zoneAbbreviated(name); ok && err != nil {
-		return zone, nil
 	}
 	if err != nil || name == "" {
 		return UTC, fmt.Errorf("unknown time zone %q: use an offset such as +02:00, or a name from this machine's tzdata such as Europe/Berlin", name)

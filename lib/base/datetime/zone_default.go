@@ -64,7 +64,7 @@ func ZoneOfTZ(tz string) (Zone, error) {
 	if _, inDatabase, found := strings.Cut(spec, "zoneinfo/"); found {
 		name = inDatabase
 	}
-	if zone, err := ZoneNamed(name); err == nil {
+	if zone, err := placeOrOffset(name); err == nil {
 		return zone, nil
 	}
 	data := zoneFileWithRule(spec)

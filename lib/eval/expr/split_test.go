@@ -173,7 +173,7 @@ func TestCommandsAggregateRowExpressions(t *testing.T) {
 	if got, want := runSplit(t, env, split, load(env, in, "|1.5|2;g|10|")), "g|2|2|3|10|2|0.5"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := strings.Join(split.Rest.Schema.Names(), ","), "shop,count,,sum,max_price,avg_qty,"; got != want {
+	if got, want := strings.Join(split.Rest.Schema.Names(), ","), "shop,count,count_2,sum,max_price,avg_qty,"; got != want {
 		t.Errorf("got the names %s, want %s", got, want)
 	}
 }
