@@ -89,7 +89,8 @@ func convert(ctx *column.Context, c *column.Column, from, to schema.Type) *colum
 
 // convertValue is a cast that matches the fields of tuples by name.
 func convertValue(a *value.Arena, v value.Value, from, to schema.Type) (_ value.Value, ok bool) {
-	if v.Kind != to.Kind || from.Kind != to.Kind || !(from.Fields.Known() && to.Fields.Known() || from.Elem != nil && to.Elem != nil) {
+	haveContents := from.Fields.Known() && to.Fields.Known() || from.Elem != nil && to.Elem != nil
+	if v.Kind != to.Kind || from.Kind != to.Kind || !haveContents {
 		return value.Cast(a, v, to)
 	}
 	if v.Kind == schema.Tuple {

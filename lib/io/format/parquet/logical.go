@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/big"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -96,6 +97,9 @@ func meaningOf(e *element, l *leaf, hasAuto bool) meaning {
 	case *format.TimestampType:
 		if isWhole && t.Unit.Value != nil {
 			return timestampOf(unitOf(t.Unit), t.IsAdjustedToUTC, hasAuto)
+		}
+		if l.physical == format.FixedLenByteArray && l.width == 12 && t.Unit.Value != nil {
+			return wideTimestampOf(t, hasAuto)
 		}
 	case *format.TimeType:
 		if isWhole && t.Unit.Value != nil {
@@ -245,6 +249,25 @@ func timestampOf(unit logical.Unit, isInstant, hasAuto bool) meaning {
 	return each(logical.Type{Kind: schema.Auto, FromWhole: func(a *value.Arena, nanos int64) value.Value {
 		return micros.FromWhole(a, time.Unix(0, nanos).UnixMicro())
 	}}, signedOrder)
+}
+
+// wideTimestampOf is for ticks in 96 bits, the lowest first.
+func wideTimestampOf(t *format.TimestampType, hasAuto bool) meaning {
+	m := timestampOf(logical.Micros, t.IsAdjustedToUTC, hasAuto)
+	return meaning{kind: m.kind, convert: func(ctx *column.Context, c *column.Column) *column.Column {
+		micros := ctx.New(schema.Long, c.N)
+		for i, stored := range c.Strs {
+			bigEndian, n := []byte(stored), new(big.Int)
+			slices.Reverse(bigEndian)
+			setTwosComplement(n, value.View(bigEndian))
+			n.Div(n.Mul(n, big.NewInt(int64(t.Unit.Value.Duration()))), big.NewInt(int64(time.Microsecond)))
+			if !n.IsInt64() {
+				panic("the time is out of range") // which recoverDamage reports
+			}
+			micros.Ints[i] = n.Int64()
+		}
+		return m.convert(ctx, micros)
+	}}
 }
 
 func dateOf(hasAuto bool) meaning {

@@ -74,7 +74,7 @@ func (v *values) index(h *holding, l *leaf, encoding format.Encoding, data []byt
 }
 
 func isDictionary(e format.Encoding) bool {
-	return e == format.RLEDictionary || e == format.PlainDictionary
+	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // old files have it
 }
 
 func (v *values) indexByteArrays(h *holding, data []byte, n int) error {
