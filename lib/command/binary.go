@@ -86,6 +86,7 @@ func (c *Call) openBinary(s *Source, in *stream.Files) (isBinary bool, err error
 	}
 	r.First, r.Choices, r.HasAuto, r.Memory = in.Held(), plan.request, true, c.Memory()
 	r.Encoding = plan.encoding
+	s.actsPlain = (plan.Delimiter != "" || plan.layout.Blanks) && !c.asksForFormat(plan) && c.definition.Role != Storer
 	if plan.Read.Picks == "" && !plan.request.Schema.Known() {
 		r.Fields = plan.expected
 	}

@@ -44,7 +44,9 @@ type Source struct {
 	// lateKeys are those that the schema lacks, once they have been looked for, in neededRows rows if that is not 0.
 	lateKeys   *rest.Keys
 	neededRows int64
-	started    bool // to be read
+	// actsPlain marks a binary format under -d or -w. It can't be split as told, but the output stays plain, as a CSV file's would.
+	actsPlain bool
+	started   bool // to be read
 }
 
 // Pacer controls how a source's rows are cut into tasks. stream.Reader describes the methods.
@@ -305,7 +307,9 @@ func (s *Source) suspend() {
 func (s *Source) hasForm(form stream.Form) bool { return s.Table != nil && s.Table.Layout.Form == form }
 
 // carriesNames reports whether the source makes a command's output a typed stream.
-func (s *Source) carriesNames() bool { return s.Table == nil || s.hasForm(stream.Typed) }
+func (s *Source) carriesNames() bool {
+	return !s.actsPlain && (s.Table == nil || s.hasForm(stream.Typed))
+}
 
 // IsVoid reports whether the files say nothing at all, not even which fields they have.
 func (s *Source) IsVoid() bool { return s.Empty && !s.schema.Known() }
