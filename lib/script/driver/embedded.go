@@ -100,7 +100,7 @@ func interpreterOf(path string) string {
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()              // it is only read
 	line, _ := bufio.NewReader(file).ReadSlice('\n') // a line without an end will do
 	words := strings.Fields(string(line))
 	if len(words) == 0 || !strings.HasPrefix(words[0], "#!") {

@@ -29,7 +29,7 @@ func (o *options) runPipeline(operands []string) error {
 	if err != nil {
 		return err
 	}
-	defer s.udfs.Close()
+	defer func() { _ = s.udfs.Close() }() // it has only checked calls
 	s.runs = question == ""
 	if s.profile == nil && s.settings.Cluster == nil {
 		s.profile = &profile{silent: true}
