@@ -46,7 +46,7 @@ func (o *Options) Declare(set *option.Set) {
 	set.String(&o.Generate, "generate g", "turn each result row into `EXPRS`, or run a { block }")
 	set.String(&o.Having, "having", "last keep only the result rows for which `COND` holds")
 	set.Strings(&o.Params, "param p", "with `NAME=VALUE`, $NAME in an expression is VALUE, as data")
-	set.Strings(&o.Registers, "register", "expressions may call the functions in the Python `FILE`; with NS=FILE, as NS.name")
+	set.Strings(&o.Registers, "register", "expressions may call the functions in `FILE`, which is Python, JavaScript, Groovy or a jar; with NS=FILE, those of a script as NS.name")
 	set.Bool(&o.Typed, "typed", "write a typed stream, which carries names and types")
 	set.String(&o.Dates, "dates", "in a date such as 3/4/2024, `ORDER` dmy has the day first, and mdy the month")
 	set.String(&o.Rejects, "rejects", "keep each line that is left out or has a bad value in `FILE`, with its place and the reason")

@@ -57,6 +57,13 @@ func (s *Session) checkOrDefer(n *Node) error {
 	}
 	if n.err == nil {
 		n.err = s.check(n)
+		// A Java function may read, as it is constructed, what an earlier batch stores.
+		if n.err != nil && s.options.RunBatch != nil && s.callsJava(n) {
+			if err := s.options.RunBatch(nil); err != nil {
+				return err
+			}
+			n.err = s.check(n)
+		}
 		// Pig looks for every function as it parses, but may have found this one in a jar.
 		if errors.As(n.err, new(expr.UnknownFunctionError)) && !s.hasJars {
 			return n.err

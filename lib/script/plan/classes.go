@@ -2,6 +2,7 @@ package plan
 
 import (
 	"reflect"
+	"slices"
 
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/lang/syntax"
@@ -63,4 +64,9 @@ func eachNode(v reflect.Value, visit func(any)) {
 		}
 	default:
 	}
+}
+
+func (s *Session) callsJava(n *Node) bool {
+	env := s.scriptEnv(nil)
+	return slices.ContainsFunc(n.calls(), func(name string) bool { return env.Resolve(name).Name == udf.Java.Name })
 }
