@@ -92,7 +92,22 @@ func (e *editor) flatten() error {
 	} else {
 		f.out = append(f.out, schema.OtherKeys.Field())
 	}
-	return e.in.Then(&expr.Transform{Schema: f.out, Apply: f.apply})
+	if err := e.in.Then(&expr.Transform{Schema: f.out, Apply: f.apply}); err != nil || f.out.IsOpen() {
+		return err
+	}
+	return e.dropNeedlessRest()
+}
+
+// dropNeedlessRest leaves out the rest field of an input that is known whole, if every row has the same keys.
+func (e *editor) dropNeedlessRest() error {
+	last, isNeeded := len(e.in.Schema)-1, false
+	_, err := e.in.Sample(func(ctx *column.Context, b *column.Batch) {
+		isNeeded = isNeeded || slices.ContainsFunc(b.Column(ctx, last).Boxed(ctx), func(v value.Value) bool { return !v.IsNull() })
+	})
+	if err != nil || isNeeded {
+		return err
+	}
+	return e.in.Then(keep(e.in.Schema, upTo(last), -1))
 }
 
 // flattenTuples takes apart the tuples whose fields are declared.
@@ -199,13 +214,14 @@ func (f *flattener) apply(ctx *column.Context, b *column.Batch) (*column.Batch, 
 	r := &flatRows{flattener: f, ctx: ctx, n: b.N, columns: make([][]value.Value, len(f.out))}
 	results, nested := make([]*column.Column, len(f.out)), make([]*column.Column, len(f.in))
 	var listings *column.Column
+	var nestedAt []int
 	for i, root := range f.roots {
 		c := b.Column(ctx, i)
 		switch {
 		case root == nil:
 			listings = c
 		case len(root.children) > 0 || mayHoldObjects(c):
-			nested[i] = c
+			nested[i], nestedAt = c, append(nestedAt, i)
 		default:
 			results[root.position] = c
 		}
@@ -213,11 +229,15 @@ func (f *flattener) apply(ctx *column.Context, b *column.Batch) (*column.Batch, 
 	last := len(f.out) - 1
 	var listed []jsonl.Member
 	for r.row = range b.N {
+		hasList := listings != nil && !listings.IsNull(r.row)
+		if !hasList && r.addUsualRow(nested, nestedAt) {
+			continue
+		}
 		r.members, r.isUsual, listed = r.members[:0], true, listed[:0]
-		if listings != nil {
+		if hasList {
 			listed = rest.Members(listed, ctx, listings.Value(r.row))
 		}
-		r.addRow(nested, listed, listings != nil && !listings.IsNull(r.row))
+		r.addRow(nested, listed, hasList)
 		if !r.isUsual || len(r.members) != last {
 			r.store(last, value.Text(schema.Auto, rest.Encode(ctx, r.members)))
 		}
@@ -237,6 +257,44 @@ func (f *flattener) apply(ctx *column.Context, b *column.Batch) (*column.Batch, 
 
 func mayHoldObjects(c *column.Column) bool {
 	return c.Kind == schema.Any || c.Kind == schema.Auto && slices.ContainsFunc(c.Strs, func(s string) bool { return s != "" && s[0] == '{' })
+}
+
+// addUsualRow is the quick way for a row whose objects have just the known keys, in their order. It needs no list.
+func (r *flatRows) addUsualRow(nested []*column.Column, nestedAt []int) bool {
+	for _, i := range nestedAt {
+		root := r.roots[i]
+		if root.position >= 0 && len(root.children) == 0 {
+			v := nested[i].Value(r.row)
+			if v.Kind == schema.Map || v.Kind == schema.Auto && strings.HasPrefix(v.Str(), "{") {
+				return false
+			}
+			r.store(root.position, v)
+		} else if root.position >= 0 || !r.addUsualObject(root, objectText(r.ctx, nested[i].Value(r.row))) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *flatRows) addUsualObject(p *path, raw string) (isUsual bool) {
+	start := len(r.stack)
+	r.stack, isUsual = membersOf(r.ctx, r.stack, raw)
+	isUsual = isUsual && len(r.stack)-start == len(p.children)
+	for i := 0; isUsual && i < len(p.children); i++ {
+		switch child, m := p.children[i], r.stack[start+i]; {
+		case m.Key != child.key:
+			isUsual = false
+		case child.position < 0:
+			isUsual = r.addUsualObject(child, m.Value)
+		default:
+			isUsual = len(child.children) == 0 && m.Value[0] != '{'
+			if isUsual {
+				r.store(child.position, jsonl.Auto(&r.ctx.Arena, m.Value))
+			}
+		}
+	}
+	r.stack = r.stack[:start]
+	return isUsual
 }
 
 // addRow takes the keys that a row lists, and then the fields that every row has. With no list, those are all of them.

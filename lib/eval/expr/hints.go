@@ -98,8 +98,11 @@ func (s *scope) hyphenatedName(x *syntax.Name) string {
 	for _, outer := range s.schema {
 		for _, f := range append(schema.Schema{outer}, outer.Fields...) {
 			name := schema.ShortName(f.Name)
+			if !strings.Contains(name, "-") {
+				continue
+			}
 			around := x.Source.Text[max(x.Offset-len(name)+1, 0):min(x.Offset+len(name), len(x.Source.Text))]
-			if strings.Contains(name, "-") && strings.Contains(strings.ToLower(around), strings.ToLower(name)) {
+			if strings.Contains(strings.ToLower(around), strings.ToLower(name)) {
 				return name
 			}
 		}

@@ -42,9 +42,9 @@ func (c *chart) svg() string {
 	} else {
 		height = c.drawPanels(&body)
 	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %[1].0f %[2].0f" `+
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0f %.0f" `+
 		`font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#444">`+"\n"+
-		`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n", svgWidth, height, body.String())
+		`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n", svgWidth, height, svgWidth, height, body.String())
 }
 
 // drawPanels returns the height that it has used.
