@@ -25,6 +25,8 @@ type nearestIndex struct {
 	starts []point
 	// groups has where each group begins in those. A group is one family of one key.
 	groups []int32
+	// directories has one for each group of the first key that has rows. Without keys, those are all the groups.
+	directories [families]*directory
 }
 
 type indexedRow struct {
@@ -132,6 +134,9 @@ func (x *nearestIndex) build() error {
 	return x.call.Pool.Each(tasks, func(_ *stream.Worker, task int) error {
 		for g := groups * task / tasks; g < groups*(task+1)/tasks; g++ {
 			x.buildGroup(x.groups[g], x.groups[g+1])
+			if g < families && x.groups[g] < x.groups[g+1] {
+				x.directories[g] = newDirectory(x.starts, x.groups[g], x.groups[g+1])
+			}
 		}
 		return nil
 	})
@@ -178,6 +183,9 @@ func (x *nearestIndex) search(ctx *column.Context, p placed) []int32 {
 		if f := p.spans[row].family; f != unreadable && ids[row] != hash.Absent {
 			g := groupOf(ids[row], f)
 			found[row], sizes[row] = x.groups[g], x.groups[g+1]-x.groups[g]
+			if g < families && sizes[row] > 0 {
+				found[row], sizes[row] = x.directories[g].narrow(p.spans[row].start)
+			}
 			largest = max(largest, sizes[row])
 		}
 	}
