@@ -1,5 +1,7 @@
 """Runs the commands of bin/ for the tests of Avro, Arrow and xlsx."""
 
+from __future__ import annotations
+
 import decimal
 import json
 import os

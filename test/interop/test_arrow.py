@@ -1,5 +1,7 @@
 """Arrow IPC, against pyarrow, Polars and DuckDB."""
 
+from __future__ import annotations
+
 import datetime as dt
 import io
 import uuid
@@ -109,9 +111,18 @@ def test_others_read_ours(tmp_path: Path) -> None:
         '"at":"2024-03-04T12:00:01Z","local":"2024-03-04 12:00:01","l":[1,null],"o":{"x":[{"y":"é"}]}}\n'
     )
     first = {
-        **{"n": -1, "f": 0.1, "d": D("-1.50"), "id": -12345678901234567890, "code": "007", "ok": True},
-        **{"day": dt.date(1969, 12, 31), "at": NOON.replace(tzinfo=dt.UTC), "local": NOON},
-        **{"l": [1, None], "o": {"x": [{"y": "é"}]}, "late": None},
+        "n": -1,
+        "f": 0.1,
+        "d": D("-1.50"),
+        "id": -12345678901234567890,
+        "code": "007",
+        "ok": True,
+        "day": dt.date(1969, 12, 31),
+        "at": NOON.replace(tzinfo=dt.UTC),
+        "local": NOON,
+        "l": [1, None],
+        "o": {"x": [{"y": "é"}]},
+        "late": None,
     }
     want = [first] * 70_000 + [{**dict.fromkeys(first), "late": 1}]
     source = (line * 70_000 + '{"late":1}\n').encode()
@@ -123,7 +134,7 @@ def test_others_read_ours(tmp_path: Path) -> None:
     assert pa.ipc.open_file(tmp_path / "t.arrow").read_all() == ours
     assert pl.read_ipc(tmp_path / "t.arrow").equals(pl.read_ipc_stream(stream))
     assert pl.read_ipc_stream(stream).tail(2).to_dicts() == want[-2:]
-    assert duckdb.from_arrow(ours).sum("d").fetchall() == [(D("-105000"),)]
+    assert duckdb.from_arrow(ours).sum("d").fetchall() == [(D(-105000),)]
 
 
 def test_round_trip_keeps_types() -> None:

@@ -1,5 +1,7 @@
 """Avro container files, against fastavro and Polars."""
 
+from __future__ import annotations
+
 import datetime as dt
 import io
 import uuid
@@ -89,8 +91,17 @@ def test_others_read_ours() -> None:
         '"at":"2024-03-04T12:00:01.25Z","local":"2024-03-04 12:00:01.25","l":[1,null],"o":{"x":[{"y":"é"}]}}\n'
     )
     want = {
-        **{"a_b": -1, "d": -1.28, "p": D("1.50"), "id": -12345678901234567890, "code": "007", "ok": True},
-        **{"day": dt.date(1969, 12, 31), "at": UTC, "local": AT, "l": [1, None], "o": {"x": [{"y": "é"}]}},
+        "a_b": -1,
+        "d": -1.28,
+        "p": D("1.50"),
+        "id": -12345678901234567890,
+        "code": "007",
+        "ok": True,
+        "day": dt.date(1969, 12, 31),
+        "at": UTC,
+        "local": AT,
+        "l": [1, None],
+        "o": {"x": [{"y": "é"}]},
     }
     data = run("pigload", "--to", "avro", stdin=line.encode() * 20_000)
     assert list(fastavro.reader(io.BytesIO(data))) == [want] * 20_000

@@ -1,5 +1,7 @@
 """Workbooks, against openpyxl, XlsxWriter and Polars."""
 
+from __future__ import annotations
+
 import datetime as dt
 from decimal import Decimal as D
 from pathlib import Path
@@ -77,7 +79,7 @@ def test_sheets_titles_and_totals(tmp_path: Path, inline: bool) -> None:
 def test_others_read_ours(tmp_path: Path) -> None:
     path = tmp_path / "t.xlsx"
     head = "n,price,id,code,text,ok,day,at,mixed\n"
-    first = '1,1.50,1234567890123456,007,=1+1,true,2024-03-04,2024-03-04T12:00:01.25,5\n'
+    first = "1,1.50,1234567890123456,007,=1+1,true,2024-03-04,2024-03-04T12:00:01.25,5\n"
     last = '-2,2.25,5,12," a,""b""\n<&> é😀 ",false,1899-01-01,2024-03-04T12:00:01.000001,n/a\n'
     run("pigload", "--from", "csv", "-o", path, stdin=(head + first * 10_000 + last).encode())
     sheet = openpyxl.load_workbook(path).active

@@ -83,7 +83,7 @@ func (f *file) Rows() int64           { return -1 }
 func (f *file) Next(scan *dataset.Scan) (*dataset.Split, error) {
 	for f.start == f.rows {
 		m, err := f.next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil, nil
 		}
 		if err == nil {

@@ -2,6 +2,7 @@ package avro
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"sync"
 
@@ -114,7 +115,7 @@ func (f *file) Next(scan *dataset.Scan) (*dataset.Split, error) {
 	}
 	switch {
 	case total > 0:
-	case f.ended == io.EOF:
+	case errors.Is(f.ended, io.EOF):
 		return nil, nil
 	default:
 		return nil, f.ended

@@ -118,7 +118,7 @@ func (p piece) unpack(ctx *column.Context, i int, c *column.Column, at int) {
 		for row := range p.end {
 			length, from := int(data[0]), 1
 			if length == longText {
-				length, from = block(data[1:]).word(0), 1+wordSize
+				length, from = data[1:].word(0), 1+wordSize
 			}
 			c.Strs[at+max(row-p.start, 0)], data = value.View(data[from:from+length]), data[from+length:]
 		}

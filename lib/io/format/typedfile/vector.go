@@ -117,7 +117,7 @@ func (b *builder) fromValues(vals []value.Value, t *Type) *Vector {
 
 // parse sets a row from text that the type is known to keep.
 func (b *builder) parse(v *Vector, row int, text string, t *Type) {
-	ok := true
+	var ok bool
 	switch t.Kind {
 	case Boolean:
 		v.Ints[row], ok = int64(number.Bit(text == "true")), text == "true" || text == "false"
