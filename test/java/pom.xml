@@ -77,6 +77,7 @@
       <groupId>org.apache.hive.shims</groupId><artifactId>hive-shims-scheduler</artifactId><version>3.1.3</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency><groupId>javax.servlet</groupId><artifactId>javax.servlet-api</artifactId><version>3.1.0</version></dependency>
   </dependencies>
   <build>
     <plugins>

@@ -64,7 +64,8 @@ func blame(t loadstore.Target, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", t.Using.Name, err)
+	// A message keeps only the line breaks that an indented line follows.
+	return fmt.Errorf("%s: %s", t.Using.Name, strings.ReplaceAll(err.Error(), "\n", "\n  "))
 }
 
 func isTrue(v value.Value) bool { return v.Int64() != 0 }

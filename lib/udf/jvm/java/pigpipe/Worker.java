@@ -96,6 +96,8 @@ public final class Worker {
                 if (service != null) {
                     service.close();
                 }
+            } catch (IOException e) { // the parent is gone, and a storer's shutdown hook must still run
+                System.exit(STATUS_BROKEN);
             } catch (Throwable e) { // no reply can be sent, so the parent must not wait for one
                 Runtime.getRuntime().halt(e instanceof OutOfMemoryError ? STATUS_OUT_OF_MEMORY : STATUS_BROKEN);
             }
