@@ -40,7 +40,7 @@ func list(jar string) map[string]bool {
 	if err != nil {
 		return nil
 	}
-	defer archive.Close()
+	defer func() { _ = archive.Close() }() // it is only read
 	names := make(map[string]bool, len(archive.File))
 	for _, file := range archive.File {
 		names[file.Name] = true

@@ -23,13 +23,13 @@ var sources embed.FS
 // workerJar returns the jar of the worker's classes. It is compiled once, into the cache.
 func workerJar(java string, classPath []string) (string, error) {
 	hash := sha256.New()
-	fmt.Fprintln(hash, filepath.Base(pigJar(classPath)))
+	_, _ = fmt.Fprintln(hash, filepath.Base(pigJar(classPath)))
 	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		text, err := sources.ReadFile(name)
-		fmt.Fprintf(hash, "%s %d %s", name, len(text), text)
+		_, _ = fmt.Fprintf(hash, "%s %d %s", name, len(text), text)
 		return err
 	})
 	if err != nil {
@@ -52,7 +52,7 @@ func buildOnce(path string, build func(scratch string) (string, error)) error {
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
+	defer func() { _ = folder.Close() }() // it is only read
 	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX) // without the lock, work is only done twice
 	if exists(path) {
 		return nil

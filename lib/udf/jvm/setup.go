@@ -128,7 +128,7 @@ func download(source *url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it is only read
 	if response.StatusCode != http.StatusOK {
 		return nil, errors.New(response.Status)
 	}

@@ -29,7 +29,7 @@ func sharingOptions(java string, options, classPath []string) []string {
 		if info.IsDir() {
 			break // the JVM archives nothing from a folder on
 		}
-		fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
+		_, _ = fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
 	}
 	archive := filepath.Join(CacheDir(), fmt.Sprintf("classes-%x.jsa", hash.Sum(nil)[:8]))
 	err := buildOnce(archive, func(scratch string) (string, error) {
