@@ -52,7 +52,7 @@ func buildOnce(path string, build func(scratch string) (string, error)) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = folder.Close() }() // it is only read
+	defer func() { _ = folder.Close() }()                // it is only read
 	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX) // without the lock, work is only done twice
 	if exists(path) {
 		return nil

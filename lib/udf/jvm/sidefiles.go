@@ -124,7 +124,7 @@ func (l *links) remove() {
 		return
 	}
 	l.folder = nil
-	defer func() { _ = folder.Close() }() // it is only read
+	defer func() { _ = folder.Close() }()                // it is only read
 	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_UN) // it is held, or there are no locks
 	if errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
 		return
