@@ -87,24 +87,24 @@ func (spec *groupSpec) Run(c *command.Call) (err error) {
 	if err != nil {
 		return err
 	}
-	shaped, err := spec.report.parse(c, by)
 	switch {
-	case err != nil:
-		return err
-	case shaped.pivots && period != 0:
+	case spec.report.pivot != "" && period != 0:
 		return command.Usagef("--pivot cannot go with --every, as each period would need other columns: make its expression a key")
 	case spec.report.isGiven() && spec.grouping != (groupingOptions{}):
 		return command.Usagef("--combine and --merge cannot go with --pivot, --fill, --order or --limit")
 	}
 	plan := func(in *command.Input) (func() error, error) {
-		if spec.report.isGiven() {
-			return shaped.plan(in, cmp.Or(alias, "rows"))
-		}
 		keys, err := c.Env.NamedKeys(by, in.Schema)
 		if err != nil {
 			return nil, err
 		}
 		return planGrouping(c, spec.grouping, keys, []schema.Input{in.Named(cmp.Or(alias, "rows"))}, []source{{each: withKeys(in, keys)}})
+	}
+	if spec.report.isGiven() {
+		plan, err = spec.report.planner(c, by, cmp.Or(alias, "rows"))
+		if err != nil {
+			return err
+		}
 	}
 	if period != 0 {
 		return reportEvery(c, period, spec.all, plan)

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 	if groups, err := strconv.Atoi(os.Getenv(shareAfterVariable)); err == nil {
 		shareAfter = groups
 	}
+	Register()
 	model.Main(m, Group, Cogroup, Cube, Distinct)
 }
 

@@ -3,6 +3,7 @@ package piggroup
 import (
 	"slices"
 
+	"pigpipe/lib/base/heavy"
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/command"
 	"pigpipe/lib/engine/column"
@@ -28,6 +29,22 @@ func (o *reportOptions) declare(set *option.Set) {
 
 func (o *reportOptions) isGiven() bool { return *o != reportOptions{} }
 
+// reports is a heavy part, which keeps piggroup small.
+var reports = heavy.NewPart[func(*reportOptions, *command.Call, []*syntax.Item, string) (planner, error)](
+	"--pivot, --fill, --order or --limit", "-pivot", "-fill", "-order", "-limit")
+
+// Register fills the package's heavy part.
+func Register() { reports.Register((*reportOptions).parse) }
+
+// planner reads the options before any input is waited for. by are the keys, and bag is the bag's name.
+func (o *reportOptions) planner(c *command.Call, by []*syntax.Item, bag string) (planner, error) {
+	parse, err := reports.Get()
+	if err != nil {
+		return nil, err
+	}
+	return parse(o, c, by, bag)
+}
+
 // report is a grouping under reportOptions.
 type report struct {
 	call    *command.Call
@@ -37,9 +54,8 @@ type report struct {
 	ranking ranking
 }
 
-// parse reads the options before any input is waited for.
-func (o *reportOptions) parse(c *command.Call, by []*syntax.Item) (r *report, err error) {
-	r = &report{call: c, by: by, pivots: o.pivot != "", fills: o.fill}
+func (o *reportOptions) parse(c *command.Call, by []*syntax.Item, bag string) (_ planner, err error) {
+	r := &report{call: c, by: by, pivots: o.pivot != "", fills: o.fill}
 	if r.pivots {
 		x, err := command.Parse(c, o.pivot, syntax.ParseExpr)
 		if err != nil {
@@ -48,7 +64,7 @@ func (o *reportOptions) parse(c *command.Call, by []*syntax.Item) (r *report, er
 		r.by = append(slices.Clip(by), &syntax.Item{Pos: x.Position(), X: x})
 	}
 	r.ranking, err = parseRanking(c, o.order, o.limit)
-	return r, err
+	return func(in *command.Input) (func() error, error) { return r.plan(in, bag) }, err
 }
 
 // plan checks the report against an input. The function that it returns reads the rows and writes the result.

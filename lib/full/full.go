@@ -69,7 +69,10 @@ func Main(ctx context.Context, argv []string, streams command.Streams) int {
 	return 0
 }
 
-func init() { command.Operators.Register(operator) }
+func init() {
+	command.Operators.Register(operator)
+	piggroup.Register()
+}
 
 func operator(name string) *command.Definition {
 	for _, d := range Operators {
