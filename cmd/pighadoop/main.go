@@ -9,4 +9,4 @@ import (
 	_ "pigpipe/lib/full/parts" // registers them
 )
 
-func main() { os.Exit(hadoop.Main(os.Args[1:], command.Stdio())) }
+func main() { os.Exit(hadoop.Program.Main(os.Args[1:], command.Stdio())) }

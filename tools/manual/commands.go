@@ -23,7 +23,7 @@ func commands() []program {
 	for _, d := range full.Operators {
 		all = append(all, program{d, d.Options()})
 	}
-	return append(all, program{driver.Definition(), driver.Options()}, program{hadoop.Definition(), new(option.Set)},
+	return append(all, program{driver.Definition(), driver.Options()}, program{hadoop.Program.Definition(), new(option.Set)},
 		program{full.Definition, new(option.Set)})
 }
 

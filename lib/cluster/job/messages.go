@@ -1,4 +1,4 @@
-package hadoop
+package job
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/staging"
 )
 
 // A task's log stays on its node, so what the user must see goes through files in the job's Messages folder.
@@ -30,13 +31,22 @@ func readMessages(folder, prefix string) (messages [][]byte, err error) {
 	return messages, err
 }
 
-// taskFailure returns the error message of a task whose last attempt failed, or nil if there is none.
-func taskFailure(folder string) error {
-	messages, err := readMessages(folder, failurePrefix)
+// TaskFailure returns the error message of a task whose last attempt failed, or nil if there is none.
+func (j *Job) TaskFailure() error {
+	messages, err := readMessages(j.Messages, failurePrefix)
 	if err != nil || len(messages) == 0 {
 		return nil
 	}
 	return errors.New(string(bytes.TrimSpace(messages[0])))
+}
+
+// LeaveOutcome keeps the result of Run for TaskFailure, under the engine's name for the task.
+func (t *Task) LeaveOutcome(name string, err error) error {
+	message := files.Join(t.Messages, failurePrefix+t.part())
+	if err == nil {
+		return files.RemoveAll(message)
+	}
+	return errors.Join(err, staging.WriteFile(message, fmt.Appendf(nil, "task %s failed:\n%s", name, t.Explain(err))))
 }
 
 // printWarnings adds up the warnings of all tasks.

@@ -1,14 +1,12 @@
-package hadoop
+package job
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +15,6 @@ import (
 	"pigpipe/lib/cluster/shuffle"
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
-	"pigpipe/lib/io/staging"
 )
 
 // The defaults are Apache Pig's.
@@ -65,8 +62,8 @@ func (o *options) declareSubmit(set *option.Set) {
 	o.declareRunning(set)
 }
 
-// job is the description of a job that its tasks get, as JSON.
-type job struct {
+// Spec is the description of a job that its tasks get, as JSON.
+type Spec struct {
 	// Messages is the folder that takes what tasks have to tell the user.
 	Messages         string
 	Inputs, Reducers int
@@ -78,26 +75,48 @@ type job struct {
 	Environment map[string]string
 }
 
-// submission is one call of submit, which runs a job and maybe a sampling job before it.
-type submission struct {
-	call
-	hadoop     *installation
-	properties map[string]string
+// Engine runs jobs on one kind of cluster.
+type Engine interface {
+	// Run runs a job to its end. Its Output then has the files of one attempt at each task.
+	Run(*Job) error
+}
+
+// Job is what an Engine runs: a mapper for each split and then, if it has Inputs, the reducers.
+type Job struct {
+	Spec
+	// Splits has a line for each mapper, which is to get it on standard input.
+	Splits []byte
+	// Folder is a temporary one on the cluster, and Local one on this machine.
+	Folder, Local string
+	// Output is the new folder for the part files.
+	Output string
+	// Binaries are the paths of the commands that the tasks run.
+	Binaries []string
+	// contents is the local folder with the rest of what the tasks need.
+	contents string
+}
+
+// Submission is one call of submit, which runs a job and maybe a sampling job before it.
+type Submission struct {
+	Call
+	// Properties are the script's.
+	Properties map[string]string
+	engine     Engine
 	tasks      []byte
 	// folder is this call's temporary folder on the cluster.
 	folder string
 }
 
-func submit(c call) (err error) {
+func submit(c Call) (err error) {
 	if c.submit.work == "" || c.submit.output == "" {
 		return command.Usagef("give --work and --output")
 	}
-	s := &submission{call: c, properties: map[string]string{}, folder: files.Join(c.submit.work, "_job"+files.HiddenName())}
+	s := &Submission{Call: c, Properties: map[string]string{}, folder: files.Join(c.submit.work, "_job"+files.HiddenName())}
 	for _, pair := range c.submit.properties {
 		key, setting, _ := strings.Cut(pair, "=")
-		s.properties[key] = setting
+		s.Properties[key] = setting
 	}
-	s.hadoop, err = findInstallation()
+	s.engine, err = c.program.NewEngine(s)
 	if err != nil {
 		return err
 	}
@@ -109,7 +128,7 @@ func submit(c call) (err error) {
 	if err != nil {
 		return err
 	}
-	mainJob := job{Inputs: c.submit.inputs, Ranks: c.submit.ranks, Environment: s.environment()}
+	mainJob := Spec{Inputs: c.submit.inputs, Ranks: c.submit.ranks, Environment: s.environment()}
 	if mainJob.Inputs > 0 {
 		estimate := min(1+size/s.number(defaultBytesPerReducer, "pig.exec.reducers.bytes.per.reducer"), s.number(defaultMostReducers, "pig.exec.reducers.max"))
 		mainJob.Reducers = cmp.Or(c.submit.reducers, int(estimate))
@@ -123,23 +142,25 @@ func submit(c call) (err error) {
 	mainJob.Sampled = c.submit.sample > 0 && mainJob.Reducers > 1
 	if mainJob.Sampled {
 		sampled := slices.DeleteFunc(slices.Clone(splits), func(s split) bool { return s.Map > c.submit.sample })
-		sampling := job{Reducers: mainJob.Reducers, SampleSize: 20 + samplesPerReducer*mainJob.Reducers/len(sampled), Environment: mainJob.Environment}
-		if err := s.run("sampling", &sampling, sampled, s.samples()); err != nil {
+		sampling := Spec{Reducers: mainJob.Reducers, SampleSize: 20 + samplesPerReducer*mainJob.Reducers/len(sampled), Environment: mainJob.Environment}
+		if err := s.run("sampling", sampling, sampled, s.samples()); err != nil {
 			return err
 		}
 	}
-	if err := s.run("main", &mainJob, splits, c.submit.output); err != nil {
+	if err := s.run("main", mainJob, splits, c.submit.output); err != nil {
 		return err
 	}
-	return printWarnings(c.Streams, mainJob.Messages)
+	return printWarnings(c.Streams, s.messages("main"))
 }
 
-func (s *submission) samples() string { return files.Join(s.folder, "samples") }
+func (s *Submission) messages(job string) string { return files.Join(s.folder, job+"-messages") }
+
+func (s *Submission) samples() string { return files.Join(s.folder, "samples") }
 
 // number returns the first of some properties that is a positive number, in the script or in Hadoop's settings.
-func (s *submission) number(fallback int64, keys ...string) int64 {
-	site, _ := s.system.Settings()
-	for _, properties := range []map[string]string{s.properties, site} {
+func (s *Submission) number(fallback int64, keys ...string) int64 {
+	site, _ := s.System.Settings()
+	for _, properties := range []map[string]string{s.Properties, site} {
 		for _, key := range keys {
 			if n, err := strconv.ParseInt(properties[key], 10, 64); err == nil && n > 0 {
 				return n
@@ -149,7 +170,7 @@ func (s *submission) number(fallback int64, keys ...string) int64 {
 	return fallback
 }
 
-func (s *submission) splits() (all []split, total int64, err error) {
+func (s *Submission) splits() (all []split, total int64, err error) {
 	loaders, locations := s.submit.load, s.submit.from
 	if len(loaders) != len(locations) || len(loaders) == 0 {
 		return nil, 0, command.Usagef("give --load and --from once for each map function")
@@ -173,8 +194,8 @@ func (s *submission) splits() (all []split, total int64, err error) {
 	return all, total, nil
 }
 
-func (s *submission) environment() map[string]string {
-	_, user := s.system.Settings()
+func (s *Submission) environment() map[string]string {
+	_, user := s.System.Settings()
 	environment := map[string]string{"now": s.submit.now, "HADOOP_USER_NAME": user}
 	for _, name := range []string{"PIG_MEMORY", "TZ"} {
 		if setting, set := os.LookupEnv(name); set {
@@ -184,44 +205,34 @@ func (s *submission) environment() map[string]string {
 	return environment
 }
 
-// run runs one Hadoop job to its end.
-func (s *submission) run(name string, j *job, splits []split, output string) error {
-	j.Messages = files.Join(s.folder, name+"-messages")
+// run runs one job to its end.
+func (s *Submission) run(name string, spec Spec, splits []split, output string) (err error) {
+	spec.Messages = s.messages(name)
 	var list bytes.Buffer
 	for _, split := range splits {
 		if err := json.NewEncoder(&list).Encode(split); err != nil {
 			return err
 		}
 	}
-	input := files.Join(s.folder, name+"-splits")
-	if err := cmp.Or(files.MkdirAll(j.Messages, 0o777), staging.WriteFile(input, list.Bytes())); err != nil {
+	j := &Job{Spec: spec, Splits: list.Bytes(), Folder: files.Join(s.folder, name), Output: output}
+	if err := cmp.Or(files.MkdirAll(j.Messages, 0o777), files.MkdirAll(j.Folder, 0o777)); err != nil {
 		return err
 	}
-	local, err := os.MkdirTemp(s.localFolder(), "job-")
+	j.Local, err = os.MkdirTemp(s.localFolder(), "job-")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(local) }() // the result stands either way
-	archive, err := s.pack(local, j)
-	if err != nil {
+	defer func() { _ = os.RemoveAll(j.Local) }() // the result stands either way
+	if err := s.gather(j); err != nil {
 		return fmt.Errorf("can't ship the job's files: %w", err)
 	}
-	// The local job runner unpacks the archive under its own name in the client's folder, so it must be built elsewhere.
-	client := filepath.Join(local, "client")
-	if err := os.Mkdir(client, 0o777); err != nil {
-		return err
-	}
-	err = s.hadoop.stream(s.Stderr, client, s.running, s.arguments(j, archive, input, output))
-	if _, failed := errors.AsType[*jobFailure](err); failed {
-		return cmp.Or(taskFailure(j.Messages), err)
-	}
-	return err
+	return s.engine.Run(j)
 }
 
 // localFolder is the script's temporary one, which it removes however this process ends.
-func (s *submission) localFolder() string {
-	if s.running == "" {
+func (s *Submission) localFolder() string {
+	if s.Running == "" {
 		return ""
 	}
-	return files.Dir(s.running)
+	return files.Dir(s.Running)
 }

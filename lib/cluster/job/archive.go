@@ -1,10 +1,11 @@
-package hadoop
+package job
 
 import (
 	"archive/tar"
 	"cmp"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -20,7 +21,8 @@ import (
 
 // These are the contents of a job's archive: all that its tasks need, so that nothing is installed on the nodes.
 const (
-	archiveBin       = "bin"
+	// ArchiveBin is empty if the engine has a better way to ship the binaries.
+	ArchiveBin       = "bin"
 	archiveConf      = "conf"
 	archiveRelations = "relations"
 	archiveAttached  = "attached"
@@ -29,23 +31,23 @@ const (
 	archiveSample    = "sample"
 )
 
-// pack builds the job's archive in a local folder, and returns its path. The name is unique to the job.
-func (s *submission) pack(local string, j *job) (string, error) {
+// gather lists the job's binaries, and puts its other files into a local folder.
+func (s *Submission) gather(j *Job) error {
 	names, sources := s.submit.attach, s.submit.sources
 	if len(names) != len(sources) {
-		return "", command.Usagef("give --source once for each --attach")
+		return command.Usagef("give --source once for each --attach")
 	}
 	self, err := os.Executable()
 	if err != nil {
-		return "", err
+		return err
 	}
-	spec, err := json.Marshal(j)
+	spec, err := json.Marshal(j.Spec)
 	if err != nil {
-		return "", err
+		return err
 	}
-	folder := filepath.Join(local, "contents")
+	j.contents = filepath.Join(j.Local, "contents")
 	add := func(write func(path string) error, name ...string) {
-		if path := filepath.Join(folder, filepath.Join(name...)); err == nil {
+		if path := filepath.Join(j.contents, filepath.Join(name...)); err == nil {
 			err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), write(path))
 		}
 	}
@@ -58,8 +60,8 @@ func (s *submission) pack(local string, j *job) (string, error) {
 	add(text(spec), archiveJob)
 	add(text(s.tasks), archiveTasks)
 	add(written(s.writeSettings), archiveConf, "core-site.xml")
-	for name := range strings.SplitSeq(Name+","+heavy.FullBinary+","+s.submit.commands, ",") {
-		add(func(path string) error { return os.Symlink(filepath.Join(filepath.Dir(self), name), path) }, archiveBin, name)
+	for name := range strings.SplitSeq(s.program.Name+","+heavy.FullBinary+","+s.submit.commands, ",") {
+		j.Binaries = append(j.Binaries, filepath.Join(filepath.Dir(self), name))
 	}
 	for i, name := range names {
 		add(func(path string) error { return staging.CopyTree(sources[i], path) }, archiveAttached, name)
@@ -70,15 +72,28 @@ func (s *submission) pack(local string, j *job) (string, error) {
 	if j.Sampled {
 		add(written(func(w io.Writer) error { return joinFiles(w, location.Literal(s.samples())) }), archiveSample)
 	}
-	if err != nil {
-		return "", err
+	return err
+}
+
+// Pack writes the job's archive, a tar file, into a local folder and returns its path. The name is unique to the job.
+func (j *Job) Pack(folder string, binaries []string) (string, error) {
+	bin := filepath.Join(j.contents, ArchiveBin)
+	err := os.Mkdir(bin, 0o777)
+	for _, binary := range binaries {
+		err = cmp.Or(err, os.Symlink(binary, filepath.Join(bin, filepath.Base(binary))))
 	}
-	archive := filepath.Join(local, "pigpipe"+strings.TrimPrefix(files.HiddenName(), ".pig")+".tar")
-	return archive, staging.Replace(archive, func(w io.Writer) error { return writeArchive(w, folder) })
+	archive := filepath.Join(folder, "pigpipe"+strings.TrimPrefix(files.HiddenName(), ".pig")+".tar")
+	if err == nil {
+		err = staging.Replace(archive, func(w io.Writer) error { return writeArchive(w, j.contents) })
+	}
+	if err != nil {
+		return "", fmt.Errorf("can't ship the job's files: %w", err)
+	}
+	return archive, nil
 }
 
 // writeSettings writes this machine's settings for the HDFS client, since a node's own may differ.
-func (s *submission) writeSettings(w io.Writer) error {
+func (s *Submission) writeSettings(w io.Writer) error {
 	type property struct {
 		Name  string `xml:"name"`
 		Value string `xml:"value"`
@@ -87,7 +102,7 @@ func (s *submission) writeSettings(w io.Writer) error {
 		XMLName    xml.Name   `xml:"configuration"`
 		Properties []property `xml:"property"`
 	}
-	settings, _ := s.system.Settings()
+	settings, _ := s.System.Settings()
 	for name, setting := range settings {
 		if strings.HasPrefix(name, "dfs.") || strings.HasPrefix(name, "fs.default") || strings.HasPrefix(name, "fs.permissions") {
 			conf.Properties = append(conf.Properties, property{name, setting})

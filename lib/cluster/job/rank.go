@@ -1,4 +1,4 @@
-package hadoop
+package job
 
 import (
 	"bufio"

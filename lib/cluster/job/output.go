@@ -1,4 +1,4 @@
-package hadoop
+package job
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -30,16 +29,16 @@ func joinFiles(w io.Writer, where string) error {
 	return err
 }
 
-func printParts(c call) error {
-	err := joinFiles(c.Stdout, location.Literal(c.operands[0]))
+func printParts(c Call) error {
+	err := joinFiles(c.Stdout, location.Literal(c.Operands[0]))
 	if errors.Is(err, syscall.EPIPE) {
 		return errReaderGone
 	}
 	return err
 }
 
-func refuseExisting(c call) error {
-	path := c.operands[len(c.operands)-1]
+func refuseExisting(c Call) error {
+	path := c.Operands[len(c.Operands)-1]
 	_, err := files.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -54,8 +53,8 @@ func refuseExisting(c call) error {
 }
 
 // printDraft names a folder in the nearest one above the output that exists, from where one rename will move it.
-func printDraft(c call) error {
-	near, err := files.Abs(c.operands[0])
+func printDraft(c Call) error {
+	near, err := files.Abs(c.Operands[0])
 	for missing := err == nil; missing && near != files.Dir(near); {
 		near = files.Dir(near)
 		_, err = files.Stat(near)
@@ -68,8 +67,8 @@ func printDraft(c call) error {
 }
 
 // commit never replaces the output of a concurrent job, since a rename onto a folder that is not empty fails.
-func commit(c call) error {
-	hidden, path := c.operands[0], c.operands[1]
+func commit(c Call) error {
+	hidden, path := c.Operands[0], c.Operands[1]
 	rows, old := files.Join(hidden, newRows), files.Join(hidden, oldRows)
 	if err := cmp.Or(staging.WriteFile(files.Join(rows, "_SUCCESS"), nil), files.MkdirAll(files.Dir(path), 0o777)); err != nil {
 		return err
@@ -94,13 +93,11 @@ func commit(c call) error {
 }
 
 // clean stops the job first, because running tasks would create their folders again.
-func clean(c call) error {
+func clean(c Call) error {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	var unstopped, unremoved error
-	if id, err := os.ReadFile(c.running); err == nil {
-		unstopped = killJob(c.Stderr, string(id))
-	}
-	for _, folder := range c.operands {
+	unstopped := c.program.Stop(c)
+	var unremoved error
+	for _, folder := range c.Operands {
 		unremoved = errors.Join(unremoved, removeDraft(folder))
 	}
 	return errors.Join(unstopped, unremoved)
