@@ -212,6 +212,9 @@ func (e *editor) rename(list []renaming) error {
 		}
 	}
 	s := e.in.Schema
+	if _, err := list[0].from.find(s); err == nil && !s.Known() { // a position gives no reason to take a line for a header
+		return command.Usagef("%v", needsNames{option: "--rename"})
+	}
 	if !s.Known() {
 		return nameError(needsNames{new(schema.UnknownNameError), "--rename"})
 	}

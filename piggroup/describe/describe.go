@@ -45,6 +45,9 @@ type describeSpec struct{}
 func (*describeSpec) Declare(*option.Set) {}
 
 func (*describeSpec) Run(call *command.Call) error {
+	if call.Options.Blanks {
+		call.InputDefaults.Read.From = "plain"
+	}
 	in, err := call.Input()
 	if err != nil {
 		return err
