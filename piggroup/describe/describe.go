@@ -52,6 +52,7 @@ func (*describeSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
+	call.Options.Typed = call.Options.Typed || call.Options.Blanks && !call.Options.Header // the results have names all the same
 	results := resultSchema(call.Env.Untyped())
 	out, err := call.Output(results)
 	if err != nil {
