@@ -98,7 +98,7 @@ func (spec *groupSpec) Run(c *command.Call) (err error) {
 		if err != nil {
 			return nil, err
 		}
-		return planGrouping(c, spec.grouping, keys, []schema.Input{in.Named(cmp.Or(alias, "rows"))}, []source{{each: withKeys(in, keys)}})
+		return planGrouping(c, spec.grouping, keys, []schema.Input{in.Named(cmp.Or(alias, "rows"))}, []source{{each: withKeys(in, keys), input: in}})
 	}
 	if spec.report.isGiven() {
 		plan, err = spec.report.planner(c, by, cmp.Or(alias, "rows"))
@@ -128,6 +128,9 @@ func planGrouping(c *command.Call, o groupingOptions, keys []*expr.Expr, inputs 
 	split, err := c.Env.SplitGroup(c.After(), grouped, keys)
 	if err != nil {
 		return nil, err
+	}
+	if in := sources[0].input; in != nil {
+		in.WillRead(split.Demand(0, keys))
 	}
 	g, err := newGrouping(resourcesOf(c), c.Env, fields, sources, split.BagUses)
 	if err != nil {

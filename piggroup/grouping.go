@@ -46,6 +46,8 @@ type keyVisitor func(w *stream.Worker, b *column.Batch, keys []*column.Column) e
 // source is one input of a grouping.
 type source struct {
 	each func(keyVisitor) error
+	// input, if set, is told which of its fields are read.
+	input *command.Input
 	// inner drops the groups in which this input has no row.
 	inner bool
 	// size is in bytes, or negative for a pipe.

@@ -97,12 +97,17 @@ func (j *join) startLeftRows() error {
 
 // packAs packs each side's rows as their part of whole's lines.
 func (j *join) packAs(whole *stream.Encoder) {
+	first := 0
 	for _, s := range j.sides {
 		part := &stream.Encoder{Form: whole.Form, Delimiter: whole.Delimiter, Untyped: whole.Untyped, Schema: s.schema, DropsExtraCells: true}
+		if j.merged == nil { // else the fields move
+			part.Declined = whole.Declined.From(first)
+		}
+		first += len(s.schema)
 		if !whole.Schema.Known() {
 			part.Schema = slices.Repeat(schema.Schema{{Type: schema.Of(whole.Untyped)}}, len(s.schema))
 		}
-		s.pack = part.Lines
+		s.pack = part.FinalLines
 		s.absent = strings.Repeat(string([]byte{whole.Delimiter}), max(len(s.schema)-1, 0))
 	}
 }

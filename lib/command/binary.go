@@ -1,15 +1,12 @@
 package command
 
 import (
-	"slices"
-
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/format/dataset"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/schema"
-	"pigpipe/lib/lang/syntax"
 )
 
 // This file has the inputs of typed, binary formats, such as Parquet.
@@ -110,25 +107,6 @@ func (s *Source) setDataset(d *dataset.Source, err error) error {
 	}
 	s.dataset, s.Reader, s.schema, s.Empty = d, d, d.Schema, d.Empty
 	return nil
-}
-
-// WillFilter says that the operator does nothing with the rows that fail a condition, so that they need not be read.
-func (in *Input) WillFilter(cond syntax.Expr) { in.laterFilter = &syntax.Filter{Cond: cond} }
-
-// pushDown tells a binary format which rows and fields the input's steps have a use for.
-func (in *Input) pushDown() {
-	if in.dataset == nil || in.steps.Stages != nil { // windows look at other rows, and may hold whole ones
-		return
-	}
-	var conditions []syntax.Expr
-	for _, step := range append(slices.Clip(in.parsed), in.laterFilter) {
-		filter, _ := step.(*syntax.Filter)
-		if filter == nil {
-			break
-		}
-		conditions = append(conditions, filter.Cond)
-	}
-	in.dataset.Filter, in.dataset.Needs = in.call.Env.MayMatch(conditions, in.schema), in.steps.Reads()
 }
 
 // BinaryFields returns the fields that a script's loader of a binary format finds at a location.

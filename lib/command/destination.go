@@ -147,7 +147,7 @@ func (d *destination) open(out *Output) (err error) {
 	}
 	c.Pool.Sink, stdout.isPastHeader = d.sink, true
 	if d.file == nil && out.writer.Wrap == nil && codec.Named(d.named) == nil && isPipe(c.Stdout) {
-		c.Pool.Sink = stream.LendTo(c.Stdout, d.sink)
+		c.Pool.Sink = stream.LendTo(c.Stdout, d.sink, out.Encoder)
 	}
 	d.isTypedPipe = c.wrote.Load() && codec.Named(d.named) == nil && out.Encoder != nil && out.Encoder.Form == stream.Typed && isPipe(c.Stdout)
 	return nil

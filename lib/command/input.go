@@ -30,6 +30,7 @@ type Input struct {
 	rows   atomic.Int64 // read so far
 	// laterFilter is the operator's own, if it has called WillFilter.
 	laterFilter *syntax.Filter
+	demand      *expr.Demand
 	// afterReading, if set, is called when Each ends.
 	afterReading func()
 }

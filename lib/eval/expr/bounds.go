@@ -206,9 +206,29 @@ func (b boundsCompiler) keepsTextOrder(kind schema.Kind, limit *term) bool {
 	return kind == schema.Chararray && limit.Kind.IsText()
 }
 
-// Reads returns which fields of their input the steps may read, or nil if they pass whole rows on.
-func (s *Steps) Reads() func(field int) bool {
+// Demand is the fields that an operator reads of the rows that it is given.
+type Demand struct{ fields fieldSet }
+
+// Demand returns what a grouping by the given keys reads of one input.
+func (s *Split) Demand(input int, keys []*Expr) *Demand {
+	d := new(Demand)
+	d.fields.addAll(s.uses[input])
+	for _, key := range keys {
+		d.fields.addAll(key.scope.uses)
+	}
+	return d
+}
+
+// Reads returns which fields of their input the steps and the operator after them may read, or nil if that may be any.
+// A nil demand is for whole rows.
+func (s *Steps) Reads(after *Demand) func(field int) bool {
 	used := fieldsRead(s.steps)
+	if after != nil && !slices.ContainsFunc(s.steps, isGenerator) {
+		used = after.fields
+		for _, st := range s.steps {
+			used = used.with(st.input().uses)
+		}
+	}
 	if used.all {
 		return nil
 	}

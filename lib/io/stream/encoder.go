@@ -22,6 +22,8 @@ type Encoder struct {
 	Whole *Layout
 	// DropsExtraCells leaves out a row's cells past the schema, as it must where other fields follow.
 	DropsExtraCells bool
+	// Declined is heeded only by Append and FinalLines.
+	Declined *Declined
 }
 
 // Encoder returns the encoder whose lines a typed layout reads back.
@@ -33,9 +35,9 @@ func (l *Layout) Encoder() *Encoder {
 func (e *Encoder) Append(ctx *column.Context, dst []byte, b *column.Batch) []byte {
 	lines := e.asRead(ctx, b)
 	if lines != nil || e.Form == Dump {
-		return e.AppendLines(dst, e.linesOr(ctx, b, lines))
+		return e.AppendLines(dst, e.linesOr(ctx, b, lines, nil))
 	}
-	dst, _ = e.join(ctx, b, func(cells [][]string) ([]byte, int) {
+	dst, _ = e.join(ctx, b, e.Declined, func(cells [][]string) ([]byte, int) {
 		return scan.JoinRows(dst, cells, e.Delimiter), len(dst)
 	})
 	return dst
@@ -43,14 +45,19 @@ func (e *Encoder) Append(ctx *column.Context, dst []byte, b *column.Batch) []byt
 
 // Lines returns each row's line, without its end.
 func (e *Encoder) Lines(ctx *column.Context, b *column.Batch) []string {
-	return e.linesOr(ctx, b, e.asRead(ctx, b))
+	return e.linesOr(ctx, b, e.asRead(ctx, b), nil)
 }
 
-func (e *Encoder) linesOr(ctx *column.Context, b *column.Batch, lines []string) []string {
+// FinalLines is Lines for lines that are only written, and never compared or read back.
+func (e *Encoder) FinalLines(ctx *column.Context, b *column.Batch) []string {
+	return e.linesOr(ctx, b, e.asRead(ctx, b), e.Declined)
+}
+
+func (e *Encoder) linesOr(ctx *column.Context, b *column.Batch, lines []string, declined *Declined) []string {
 	if lines != nil {
 		return lines
 	}
-	joined, cells := e.join(ctx, b, func(cells [][]string) ([]byte, int) {
+	joined, cells := e.join(ctx, b, declined, func(cells [][]string) ([]byte, int) {
 		return joinInArena(ctx, cells, e.Delimiter), 0
 	})
 	lines = ctx.Strs(b.N)
@@ -138,7 +145,7 @@ func allEqual(widths []int32, width int) bool {
 
 // join encodes the rows, and has them joined. Text goes in unexamined; only if the result then
 // has a tab, line break or backslash too many is it escaped and joined again.
-func (e *Encoder) join(ctx *column.Context, b *column.Batch, joined func([][]string) (out []byte, start int)) ([]byte, [][]string) {
+func (e *Encoder) join(ctx *column.Context, b *column.Batch, declined *Declined, joined func([][]string) (out []byte, start int)) ([]byte, [][]string) {
 	width := len(e.Schema)
 	if width == 0 && b.N > 0 {
 		widths := b.Widths(ctx)
@@ -153,7 +160,16 @@ func (e *Encoder) join(ctx *column.Context, b *column.Batch, joined func([][]str
 	}
 	cells := make([][]string, width)
 	var unexamined []int
+	var empty []string
 	for i := range cells {
+		if declined.skips(b, i) {
+			if empty == nil {
+				empty = ctx.Strs(b.N)
+				clear(empty)
+			}
+			cells[i] = empty
+			continue
+		}
 		c, declared := b.Column(ctx, i), e.Schema.TypeAt(i, e.Untyped)
 		if e.isBare(c, declared) {
 			cells[i], unexamined = c.Strs, append(unexamined, i)

@@ -31,6 +31,8 @@ const headBytes = 32 << 10
 type File struct {
 	// Name is what messages call the file.
 	Name string
+	// declined has the fields that the writer of a pipe is told to be unread.
+	declined []int
 	// Cut, if set, returns how many leading bytes of data are whole records, in place of "up to the last newline".
 	// What it leaves at the end of the file comes as a last block.
 	Cut func(data []byte) int
@@ -109,7 +111,7 @@ func newDecodedFile(name string, source io.ReadCloser, sniff bool, ahead codec.A
 		f.offset, _ = f.handle.Seek(0, io.SeekCurrent) // a regular file can seek
 	} else if f.handle != nil {
 		GrowPipe(f.handle)
-		f.source = countingReader{pipeReader(f.handle)}
+		f.source = countingReader{pipeReader(f.handle, &f.declined)}
 	}
 	_, isObject := source.(files.Object)
 	f.regular = f.size >= 0 || isObject

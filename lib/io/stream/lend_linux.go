@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,15 +14,17 @@ import (
 // pages, but they must then stay as they are until they have been read. That time is known only if the reader copies what
 // it takes, and does not splice it onwards. So a reader of ours holds a lock on the pipe, and pages are lent only to it.
 
-// copyingReaderByte is the byte of a pipe that such a reader locks. The lock ends with its process.
-const copyingReaderByte = 1
+// copyingReaderByte is the byte of a pipe that such a reader locks. Each byte after it stands for a field that is declined.
+// The locks end with the reader's process.
+const copyingReaderByte, firstFieldByte = 1, 2
 
 // leastLoan is the least output that is worth lending.
 const leastLoan = 32 << 10
 
 // promise is a reader's lock. It says that the process holds at most relayBytes of the pipe that it has not yet copied.
 type promise struct {
-	pipe *os.File
+	pipe     *os.File
+	declined *[]int
 	// expiry ends it when the pipe is idle, since another program may be waiting to lock its whole output.
 	expiry *time.Timer
 }
@@ -36,19 +39,24 @@ func (p *promise) renew() {
 	}
 	bits, mode, _ := markOf(int(p.pipe.Fd()))
 	if mode&bits.running != 0 {
-		p.lock(unix.F_RDLCK)
-		p.expiry = time.AfterFunc(promiseLasts, func() { p.lock(unix.F_UNLCK) })
+		for _, field := range *p.declined {
+			p.lock(unix.F_RDLCK, firstFieldByte+field, 1)
+		}
+		p.lock(unix.F_RDLCK, copyingReaderByte, 1)
+		p.expiry = time.AfterFunc(promiseLasts, func() { p.lock(unix.F_UNLCK, copyingReaderByte, 0) })
 	}
 }
 
-func (p *promise) lock(kind int16) {
-	_ = unix.FcntlFlock(p.pipe.Fd(), unix.F_SETLK, &unix.Flock_t{Type: kind, Start: copyingReaderByte, Len: 1}) // with no lock the writer copies
+// lock takes a length of 0 for all the bytes from start on.
+func (p *promise) lock(kind int16, start, length int) {
+	_ = unix.FcntlFlock(p.pipe.Fd(), unix.F_SETLK, &unix.Flock_t{Type: kind, Start: int64(start), Len: int64(length)}) // with no lock the writer copies all
 }
 
-// copyingReader returns the process that has made the promise, or 0.
-func copyingReader(pipe *os.File) int32 {
-	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: copyingReaderByte, Len: 1}
-	if unix.FcntlFlock(pipe.Fd(), unix.F_GETLK, &lock) != nil || lock.Type == unix.F_UNLCK {
+// lockHolder returns the other process that has locked a byte, or 0.
+func lockHolder(pipe *os.File, at int) int32 {
+	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: int64(at), Len: 1}
+	// A lock that starts at the first byte is another program's, on the whole pipe.
+	if unix.FcntlFlock(pipe.Fd(), unix.F_GETLK, &lock) != nil || lock.Type != unix.F_RDLCK || lock.Start < copyingReaderByte {
 		return 0
 	}
 	return lock.Pid
@@ -62,6 +70,9 @@ type lender struct {
 	reader  int32
 	written int64
 	loans   []loan
+	// declined is set once the reader is known, for so many fields.
+	declined atomic.Pointer[[]bool]
+	fields   int
 }
 
 type loan struct {
@@ -73,8 +84,12 @@ type loan struct {
 var lenders sync.Map
 
 // LendTo returns a sink that passes a pool's output to a pipe without copying, where it can. plain writes to the same pipe.
-func LendTo(pipe *os.File, plain io.Writer) io.Writer {
+// If the output is a typed stream, its encoder learns which fields are declined.
+func LendTo(pipe *os.File, plain io.Writer, encoder *Encoder) io.Writer {
 	l := &lender{plain: plain, pipe: pipe}
+	if encoder != nil && encoder.Form == Typed {
+		l.fields, encoder.Declined = len(encoder.Schema), &Declined{fields: &l.declined}
+	}
 	lenders.Store(l, nil)
 	return l
 }
@@ -106,9 +121,14 @@ func (l *lender) Swap(full []byte) (empty []byte, err error) {
 }
 
 func (l *lender) hasSameReader() bool {
-	reader := copyingReader(l.pipe)
-	if l.reader == 0 {
+	reader := lockHolder(l.pipe, copyingReaderByte)
+	if l.reader == 0 && reader > 0 {
 		l.reader = reader
+		declined := make([]bool, l.fields)
+		for field := range declined {
+			declined[field] = lockHolder(l.pipe, firstFieldByte+field) == reader
+		}
+		l.declined.Store(&declined)
 	}
 	return reader > 0 && reader == l.reader
 }

@@ -28,7 +28,9 @@ type relay struct {
 	promise promise
 }
 
-func pipeReader(f *os.File) io.Reader { return watchPipe(f, &relay{file: f}) }
+func pipeReader(f *os.File, declined *[]int) io.Reader {
+	return watchPipe(f, &relay{file: f, promise: promise{pipe: f, declined: declined}})
+}
 
 func (r *relay) Read(p []byte) (int, error) {
 	if !r.started && r.read > relayAfter {
@@ -37,7 +39,6 @@ func (r *relay) Read(p []byte) (int, error) {
 			_, err := unix.FcntlInt(uintptr(r.ends[0]), unix.F_SETPIPE_SZ, relayBytes)
 			r.refused = err != nil
 		}
-		r.promise.pipe = r.file
 	}
 	if r.started && !r.refused && r.held == 0 {
 		r.promise.renew()

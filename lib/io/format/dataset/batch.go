@@ -89,6 +89,11 @@ func (s *batchSource) Place(row int) column.Place {
 	return place
 }
 
+// CanSkip implements stream.Skippable.
+func (s *batchSource) CanSkip(i int) bool {
+	return i < len(s.fields) && s.fields[i].at >= 0 && !s.fields[i].converts
+}
+
 func (s *batchSource) Widths(ctx *column.Context, rows []int32) []int32 {
 	if !s.source.Schema.Known() {
 		return s.batch.Select(ctx, rows).Widths(ctx)
