@@ -58,9 +58,10 @@ func (h hashJoin) finish() error {
 			return err
 		}
 	}
+	lookup := new(rankedLookup)
 	err := probe.each(func(w *stream.Worker, b *column.Batch) error {
 		e, k := h.emitter(w), probe.evalKeys(w.Context, b)
-		found := h.find(w.Context, probe.hashKeys(w.Context, k), k.null)
+		found := h.findKeys(w.Context, k, lookup)
 		if !probe.keepUnmatched {
 			b = h.dropUnmatched(w.Context, b, found)
 		}
@@ -74,23 +75,6 @@ func (h hashJoin) finish() error {
 		return err
 	}
 	return pool.Each(h.chunksToScan(), func(w *stream.Worker, chunk int) error { return h.writeUnmatched(h.emitter(w), chunk) })
-}
-
-// matches has, for each build side, the entry that each probe row has found there.
-type matches [][]hash.Entry
-
-func (h hashJoin) find(ctx *column.Context, keys []string, null []bool) matches {
-	found := make(matches, len(h.sides))
-	for _, side := range h.buildSides() {
-		found[side] = column.Words[hash.Entry](ctx, len(keys))
-		h.indexes[side].Find(keys, found[side])
-		for row, isNull := range null {
-			if isNull {
-				found[side][row] = hash.NoEntry
-			}
-		}
-	}
-	return found
 }
 
 // dropUnmatched keeps the rows that have a match, in the batch and in found. The other fields of the rest are never parsed.

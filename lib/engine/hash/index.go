@@ -25,6 +25,7 @@ type Index struct {
 	// chunks are those of all workers, in input order. The first Build gathers them.
 	chunks   []chunk
 	gathered sync.Once
+	rows     int  // with a key
 	large    bool // too large for the cache
 	// bloom, if it has words, rules out most keys that the index lacks, and is more likely to be in the cache.
 	bloom Bloom
@@ -129,18 +130,19 @@ func (x *Index) Chunks() int {
 		}
 		slices.SortFunc(x.chunks, func(a, b chunk) int { return cmp.Compare(a.position, b.position) })
 		x.large = bytes > cachedBytes
-		if len(x.parts) > 1 { // a small index is probed by the one partition that it was built for
-			keys := 0
-			for _, c := range x.chunks {
-				keys += len(c.refs)
-			}
-			if keys <= mostBloomKeys {
-				x.bloom.resize(keys)
-			}
+		x.rows = 0
+		for _, c := range x.chunks {
+			x.rows += len(c.refs)
+		}
+		if len(x.parts) > 1 && x.rows <= mostBloomKeys { // a small index is probed by the one partition that it was built for
+			x.bloom.resize(x.rows)
 		}
 	})
 	return len(x.chunks)
 }
+
+// Rows returns how many rows of a built index have a key.
+func (x *Index) Rows() int { return x.rows }
 
 // Entries yields the entries of one chunk, in input order.
 func (x *Index) Entries(chunk int) iter.Seq[Entry] {
