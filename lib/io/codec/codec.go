@@ -96,7 +96,7 @@ var (
 )
 
 // Workbook decodes an xlsx file to its first sheet's CSV, for a small command that finds one too late to exec.
-// No name or magic selects it.
+// No extension or magic selects it, so it is not in All.
 var Workbook = &Codec{Name: "xlsx", Code: heavy.NewPart[Code]("reading xlsx", "xlsx")}
 
 // Tar is refused. Its magic is not at the start: see IsTar.
@@ -104,7 +104,7 @@ var Tar = &Codec{Name: "tar", Extensions: []string{".tar", ".tgz", ".tbz2", ".tx
 
 // All is the table. Of two codecs with the same magic the earlier is taken, unless the file's name says the other.
 var All = []*Codec{
-	Gzip, Deflate, Zstd, Bzip2, XZ, LZ4, Snappy, FramedSnappy, Zip, Tar, Workbook,
+	Gzip, Deflate, Zstd, Bzip2, XZ, LZ4, Snappy, FramedSnappy, Zip, Tar,
 	{Name: "lzo", Extensions: []string{".lzo", ".lzo_deflate"}, Magic: []string{"\x89LZO\x00\r\n\x1a\n"}},
 	{Name: "brotli", Extensions: []string{".br"}},
 	{Name: "7z", Extensions: []string{".7z"}, Magic: []string{"7z\xbc\xaf\x27\x1c"}},
@@ -145,6 +145,9 @@ func IsTar(head []byte) bool {
 }
 
 func find(matches func(*Codec) bool) *Codec {
+	if matches(Workbook) {
+		return Workbook
+	}
 	i := slices.IndexFunc(All, matches)
 	if i >= 0 {
 		return All[i]
