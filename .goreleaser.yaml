@@ -35,6 +35,7 @@ builds:
   - {<<: *build, id: pigrank, main: ./cmd/pigrank, binary: bin/pigrank}
   - {<<: *build, id: pigshuffle, main: ./cmd/pigshuffle, binary: bin/pigshuffle}
   - {<<: *build, id: pighadoop, main: ./cmd/pighadoop, binary: bin/pighadoop}
+  - {<<: *build, id: pigspark, main: ./cmd/pigspark, binary: bin/pigspark}
   - {<<: *build, id: pigpipe, main: ./cmd/pigpipe, binary: bin/pigpipe}
   # end of the builds
 

@@ -75,3 +75,9 @@ func unescape(text string) string {
 	}
 	return string(out)
 }
+
+// LocalOnly are the conformance cases whose answers hold only for -x local, with the reason.
+var LocalOnly = map[string]string{
+	"load/record-delimiter": "a cluster refuses textinputformat.record.delimiter",
+	"store/output-basename": "it names the one part file, and three reducers write three",
+}

@@ -15,12 +15,6 @@ import (
 // sampleStride is how many conformance cases there are for each that -short runs.
 const sampleStride = 8
 
-// localOnly are the conformance cases whose answers hold only for -x local, with the reason.
-var localOnly = map[string]string{
-	"load/record-delimiter": "a cluster refuses textinputformat.record.delimiter",
-	"store/output-basename": "it names the one part file, and three reducers write three",
-}
-
 // TestLocalJobRunner runs with three reducers, and with splits so small that most inputs have several mappers.
 func TestLocalJobRunner(t *testing.T) {
 	startHadoop(t, "local")
@@ -33,7 +27,7 @@ func TestLocalJobRunner(t *testing.T) {
 		}
 		name := strings.TrimSuffix(strings.TrimPrefix(path, "../conformance/"), ".txtar")
 		t.Run(name, func(t *testing.T) {
-			if reason := localOnly[name]; reason != "" {
+			if reason := casefile.LocalOnly[name]; reason != "" {
 				t.Skip(reason)
 			}
 			t.Parallel()

@@ -89,7 +89,10 @@
         </dependencies>
         <configuration>
           <configLocation>checkstyle.xml</configLocation>
-          <sourceDirectories><sourceDirectory>../../lib/udf/jvm/java</sourceDirectory></sourceDirectories>
+          <sourceDirectories>
+            <sourceDirectory>../../lib/udf/jvm/java</sourceDirectory>
+            <sourceDirectory>../../lib/cluster/spark/java</sourceDirectory>
+          </sourceDirectories>
           <cacheFile/>
           <outputFile>${scratch}/checkstyle.xml</outputFile>
           <rulesFiles>${scratch}/rules.xml</rulesFiles>

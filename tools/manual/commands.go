@@ -6,6 +6,7 @@ import (
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/cluster/hadoop"
+	"pigpipe/lib/cluster/spark"
 	"pigpipe/lib/command"
 	"pigpipe/lib/full"
 	"pigpipe/lib/script/driver"
@@ -24,7 +25,7 @@ func commands() []program {
 		all = append(all, program{d, d.Options()})
 	}
 	return append(all, program{driver.Definition(), driver.Options()}, program{hadoop.Program.Definition(), new(option.Set)},
-		program{full.Definition, new(option.Set)})
+		program{spark.Program.Definition(), new(option.Set)}, program{full.Definition, new(option.Set)})
 }
 
 // entry is an option as the manual lists it.

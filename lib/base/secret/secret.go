@@ -55,7 +55,7 @@ func mayBeSecret(parameter string) bool {
 
 var (
 	urlPattern      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-z][a-z0-9]*://[^\s'"\\]*[^\s'"\\:;,)]`) })
-	propertyPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(fs\.[\w.-]+)('?[ \t=]+'?)[^\s']+`) })
+	propertyPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`((?:fs|spark)\.[\w.-]+)('?[ \t=]+'?)[^\s']+`) })
 )
 
 // Redact takes the credentials out of the URLs and the properties that a text quotes.
@@ -63,7 +63,7 @@ func Redact(text string) string {
 	if strings.Contains(text, "://") {
 		text = urlPattern().ReplaceAllStringFunc(text, redactList)
 	}
-	if !strings.Contains(text, "fs.") {
+	if !strings.Contains(text, "fs.") && !strings.Contains(text, "spark.") {
 		return text
 	}
 	return propertyPattern().ReplaceAllStringFunc(text, func(setting string) string {
@@ -96,8 +96,13 @@ func HasUser(url string) bool {
 	return withoutUser(rest) != rest
 }
 
-// IsProperty reports whether a property is a key, a token or a password of an object store.
+// IsProperty reports whether a property is a key, a token or a password of an object store or of Spark.
 func IsProperty(key string) bool {
+	if name, isSparks := strings.CutPrefix(key, "spark."); isSparks {
+		// Spark hides much the same in its own pages.
+		holds := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+		return slices.ContainsFunc([]string{"secret", "password", "token", "accesskey", "access.key", "access_key", "account.key"}, holds)
+	}
 	last := strings.ToLower(key[strings.LastIndex(key, ".")+1:])
 	isSecret := strings.Contains(last, "key") || strings.Contains(last, "secret") || last == "token" || last == "password"
 	return isSecret && (strings.HasPrefix(key, "fs.s3") || strings.HasPrefix(key, "fs.gs."))

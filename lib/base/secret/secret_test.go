@@ -14,6 +14,7 @@ func TestRedact(t *testing.T) {
 		"http://***2@h/x http://h/x?***2":                         "http://***2@h/x http://h/x?***2",
 		"SET fs.s3a.secret.key 'a/b'; SET fs.s3a.endpoint e":      "SET fs.s3a.secret.key '***'; SET fs.s3a.endpoint e",
 		"fs.s3n.awsAccessKeyId=A fs.s3a.bucket.b.session.token=T": "fs.s3n.awsAccessKeyId=*** fs.s3a.bucket.b.session.token=***",
+		"SET spark.authenticate.secret 's'; SET spark.master m":   "SET spark.authenticate.secret '***'; SET spark.master m",
 	} {
 		if got := Redact(text); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)

@@ -45,9 +45,9 @@ func (s *Submission) gather(j *Job) error {
 	if err != nil {
 		return err
 	}
-	j.contents = filepath.Join(j.Local, "contents")
+	j.Contents = filepath.Join(j.Local, "contents")
 	add := func(write func(path string) error, name ...string) {
-		if path := filepath.Join(j.contents, filepath.Join(name...)); err == nil {
+		if path := filepath.Join(j.Contents, filepath.Join(name...)); err == nil {
 			err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), write(path))
 		}
 	}
@@ -77,14 +77,14 @@ func (s *Submission) gather(j *Job) error {
 
 // Pack writes the job's archive, a tar file, into a local folder and returns its path. The name is unique to the job.
 func (j *Job) Pack(folder string, binaries []string) (string, error) {
-	bin := filepath.Join(j.contents, ArchiveBin)
+	bin := filepath.Join(j.Contents, ArchiveBin)
 	err := os.Mkdir(bin, 0o777)
 	for _, binary := range binaries {
 		err = cmp.Or(err, os.Symlink(binary, filepath.Join(bin, filepath.Base(binary))))
 	}
 	archive := filepath.Join(folder, "pigpipe"+strings.TrimPrefix(files.HiddenName(), ".pig")+".tar")
 	if err == nil {
-		err = staging.Replace(archive, func(w io.Writer) error { return writeArchive(w, j.contents) })
+		err = staging.Replace(archive, func(w io.Writer) error { return writeArchive(w, j.Contents) })
 	}
 	if err != nil {
 		return "", fmt.Errorf("can't ship the job's files: %w", err)

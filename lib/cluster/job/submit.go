@@ -92,8 +92,8 @@ type Job struct {
 	Output string
 	// Binaries are the paths of the commands that the tasks run.
 	Binaries []string
-	// contents is the local folder with the rest of what the tasks need.
-	contents string
+	// Contents is the local folder with the rest of what the tasks need. An engine may add to it before Pack.
+	Contents string
 }
 
 // Submission is one call of submit, which runs a job and maybe a sampling job before it.

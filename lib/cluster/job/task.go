@@ -59,6 +59,9 @@ func NewTask(streams command.Streams, attempt Attempt) (*Task, error) {
 	return t, t.readJob()
 }
 
+// SetOutput gives the Attempt's Output, for an engine that learns it only once the job's environment is in place.
+func (t *Task) SetOutput(folder string) { t.attempt.Output = folder }
+
 // Run runs the task to its end.
 func (t *Task) Run() error {
 	err := t.run()

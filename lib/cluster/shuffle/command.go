@@ -22,7 +22,7 @@ var Command = &command.Definition{
 	Name:    "pigshuffle",
 	Summary: "address a mapper's rows to a cluster's reducers",
 	Usage:   "--route ROUTE [FILE...]",
-	Description: `pig -x mapreduce puts it at the end of a mapper, and it runs nowhere else. The routes are hash and range,
+	Description: `On a cluster, pig puts it at the end of a mapper, and it runs nowhere else. The routes are hash and range,
 by key; any, to any one reducer; all, to every reducer; and hot-any and hot-all, which are
 any and all for the keys that a sample shows to be common, and hash for the others.`,
 	Examples: []command.Example{{Comment: "see how a script calls it", Command: "pig -x mapreduce --emit report.pig"}},
@@ -54,7 +54,7 @@ type sender struct {
 func (spec *shuffleSpec) Run(c *command.Call) (err error) {
 	s := &sender{out: c.Stdout}
 	if json.Unmarshal([]byte(os.Getenv(Variable)), &s.Task) != nil || s.Reducers < 1 {
-		return command.Usagef("this command runs only in the mappers of pig -x mapreduce")
+		return command.Usagef("this command runs only in the mappers of pig -x mapreduce or -x spark")
 	}
 	s.in, err = c.Input()
 	if err != nil {

@@ -41,6 +41,9 @@ type job struct {
 	keepsFiles        bool         // a piped statement has failed, so no later one may remove files
 	usedUp            []*plan.Load // pipes that a part of the script that has run has read
 
+	onSpark         bool
+	ownsApplication bool // the Spark application is to end with this run
+
 	missing missingCode    // under -check
 	profile *profile       // nil unless the stages are to record what they did
 	stores  []*plan.Output // of all batches so far

@@ -107,6 +107,7 @@ func (o *options) run(operands []string) error {
 	if err != nil {
 		return err
 	}
+	defer s.stopApplication()
 	defer s.stopChecking()
 	if o.execute {
 		return s.runMain(&syntax.Source{Text: strings.Join(operands, " ")})

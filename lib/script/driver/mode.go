@@ -35,7 +35,7 @@ func (j *job) chooseMode() error {
 		return command.Usagef("--profile is for -x local; on a cluster, see the job's counters")
 	}
 	// A script that is only printed or checked needs no settings. Where it is run, its hdfs: paths do.
-	ask := process.Sibling(shell.HadoopCommand, "home", fmt.Sprint("--assume-hdfs=", !j.runs))
+	ask := process.Sibling(mode.Command, "home", fmt.Sprint("--assume-hdfs=", !j.runs))
 	var complaint strings.Builder
 	ask.Stderr = &complaint
 	home, err := ask.Output()
@@ -44,6 +44,11 @@ func (j *job) chooseMode() error {
 	}
 	j.home = strings.TrimSuffix(string(home), "\n")
 	j.dir = j.home
+	if mode.Command == shell.SparkCommand {
+		if err := j.useSpark(); err != nil {
+			return err
+		}
+	}
 	temp := location.Resolve(j.home, cmp.Or(j.properties["pig.temp.dir"], "/tmp"))
 	j.settings.Cluster = &shell.Cluster{Engine: mode.Engine, Temp: temp, Properties: j.properties}
 	for _, key := range slices.Sorted(maps.Keys(j.properties)) {
@@ -56,7 +61,8 @@ func (j *job) chooseMode() error {
 
 // checkProperty refuses a property that would give a cluster's paths another file system than the one they are taken against.
 func (j *job) checkProperty(key, setting string) error {
-	namesSystem := key == files.DefaultSystemProperty || key == files.OldDefaultSystemProperty
+	name := strings.TrimPrefix(key, "spark.hadoop.")
+	namesSystem := name == files.DefaultSystemProperty || name == files.OldDefaultSystemProperty
 	if j.settings.Cluster == nil || !namesSystem || files.SameSystem(setting, files.URL(j.home)) {
 		return nil
 	}

@@ -29,6 +29,7 @@ func (o *options) runPipeline(operands []string) error {
 	if err != nil {
 		return err
 	}
+	defer s.stopApplication()
 	defer func() { _ = s.udfs.Close() }() // it has only checked calls
 	s.runs = question == ""
 	if s.profile == nil && s.settings.Cluster == nil {

@@ -119,6 +119,9 @@ func (j *job) setProperty(key, setting string) error {
 	if isSecret {
 		delete(j.properties, key)
 	}
+	if j.onSpark && strings.HasPrefix(key, "spark.") {
+		return j.setSparkProperty(key, setting)
+	}
 	variable := files.PropertyVariable(key)
 	if variable == "" {
 		return nil

@@ -45,14 +45,17 @@ type Mode struct {
 	Names []string
 	// Engine is nil if the script runs on this machine.
 	Engine Engine
+	// Command is the engine's program, which also knows the folder that paths are taken against.
+	Command string
 	// Notice, if set, tells the user that another mode stands in for this one.
 	Notice string
 }
 
 var modes = []Mode{
 	{Names: []string{"local", "tez_local", "spark_local"}},
-	{Names: []string{"mapreduce", "mapred"}, Engine: hadoop{}},
-	{Names: []string{"tez"}, Engine: hadoop{}, Notice: "-x tez runs as -x mapreduce does, through Hadoop Streaming"},
+	{Names: []string{"mapreduce", "mapred"}, Engine: hadoop{}, Command: HadoopCommand},
+	{Names: []string{"spark"}, Engine: spark{}, Command: SparkCommand},
+	{Names: []string{"tez"}, Engine: hadoop{}, Command: HadoopCommand, Notice: "-x tez runs as -x mapreduce does, through Hadoop Streaming"},
 }
 
 // FindMode returns the mode that has a name, in any letter case.

@@ -20,13 +20,44 @@ import (
 //go:embed java
 var sources embed.FS
 
-// workerJar returns the jar of the worker's classes. It is compiled once, into the cache.
+// workerJar returns the jar of the worker's classes.
 func workerJar(java string, classPath []string) (string, error) {
+	jar, err := compileOnce(java, "worker", sources, classPath, pigJar(classPath))
+	if failure, failed := errors.AsType[*CompileError](err); failed {
+		return "", fmt.Errorf("cannot compile the Java worker against %s (%w); pig --setup-java fetches jars that fit:%s",
+			pigJar(classPath), failure.Err, failure.Output)
+	}
+	return jar, err
+}
+
+// CompileError is a compiler's refusal. Output has the start of what it said, indented on lines of its own.
+type CompileError struct {
+	Err    error
+	Output string
+}
+
+func (e *CompileError) Error() string { return e.Err.Error() + e.Output }
+
+// CompileOnce returns a jar of all that sources has under java/. It is compiled into the cache, once for each name of
+// the library jar that the sources depend on.
+func CompileOnce(name string, sources embed.FS, classPath []string, library string) (string, error) {
+	java, err := findJava()
+	if err != nil {
+		return "", err
+	}
+	return compileOnce(java, name, sources, classPath, library)
+}
+
+func compileOnce(java, name string, sources embed.FS, classPath []string, library string) (string, error) {
+	var files []string
 	hash := sha256.New()
-	_, _ = fmt.Fprintln(hash, filepath.Base(pigJar(classPath)))
+	fmt.Fprintln(hash, filepath.Base(library))
 	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
+		}
+		if filepath.Ext(name) == ".java" {
+			files = append(files, name)
 		}
 		text, err := sources.ReadFile(name)
 		_, _ = fmt.Fprintf(hash, "%s %d %s", name, len(text), text)
@@ -35,8 +66,8 @@ func workerJar(java string, classPath []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	jar := filepath.Join(CacheDir(), fmt.Sprintf("worker-%x.jar", hash.Sum(nil)[:8]))
-	return jar, buildOnce(jar, func(scratch string) (string, error) { return compile(java, classPath, scratch) })
+	jar := filepath.Join(CacheDir(), fmt.Sprintf("%s-%x.jar", name, hash.Sum(nil)[:8]))
+	return jar, buildOnce(jar, func(scratch string) (string, error) { return compile(java, sources, files, classPath, scratch) })
 }
 
 // buildOnce makes a file of the cache unless it is there. Concurrent runs wait for the first.
@@ -68,14 +99,11 @@ func buildOnce(path string, build func(scratch string) (string, error)) error {
 	return cmp.Or(err, os.RemoveAll(scratch))
 }
 
-func compile(java string, classPath []string, scratch string) (jar string, err error) {
+func compile(java string, sources fs.FS, files, classPath []string, scratch string) (jar string, err error) {
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return "", err
 	}
 	root := filepath.Join(scratch, "java")
-	files, _ := fs.Glob(sources, "java/pigpipe/*.java") // the pattern is sound
-	standIns, _ := fs.Glob(sources, "java/org/apache/pig/scripting/*.java")
-	files = append(files, standIns...)
 	cmd, err := compiler(java)
 	if err != nil {
 		return "", err
@@ -85,10 +113,9 @@ func compile(java string, classPath []string, scratch string) (jar string, err e
 	cmd.Args = append(cmd.Args, files...)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		lines := strings.SplitAfterN(string(output), "\n", 7)
-		return "", fmt.Errorf("cannot compile the Java worker against %s (%w); pig --setup-java fetches jars that fit:%s",
-			pigJar(classPath), err, ascii.Indent(strings.TrimSpace(strings.Join(lines[:min(len(lines), 6)], ""))))
+		return "", &CompileError{err, ascii.Indent(strings.TrimSpace(strings.Join(lines[:min(len(lines), 6)], "")))}
 	}
-	jar = filepath.Join(scratch, "worker.jar")
+	jar = filepath.Join(scratch, "built.jar")
 	file, err := os.Create(jar)
 	if err != nil {
 		return "", err
