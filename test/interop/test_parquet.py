@@ -211,6 +211,46 @@ def test_polars(tmp_path):
     assert_same(pl.read_parquet(copy).to_arrow(), pq.read_table(copy))
 
 
+DOCUMENTS = [{"id": i, "tags": ["a", i], "at": {"x": i / 4}} for i in range(20)] + [
+    {"id": "007", "more": [[], {}, None], "at": None},
+    {f"key {i}": -(7**i % 2**63) for i in range(300)},
+    list(range(300)),
+    *("12", "žluť\n" * 40, True, -1.25, 1e300, None),
+]
+
+
+def variants_of(path):
+    return [json.loads(line)["v"] for line in run("pigload", path, "--to", "jsonl").splitlines()]
+
+
+def test_variants(tmp_path):
+    """DuckDB shreds the members that most rows have, and keeps the others in binary."""
+    path = tmp_path / "in.parquet"
+    connection = duckdb.connect()
+    connection.register("documents", pa.table({"j": [json.dumps(d) for d in DOCUMENTS]}))
+    connection.sql(f"COPY (SELECT j::JSON::VARIANT v FROM documents) TO '{path}'")
+    assert variants_of(path) == DOCUMENTS
+    connection.sql(
+        f"""COPY (SELECT {{d: DATE '1969-07-20', t: TIME '01:02:03.5', l: TIMESTAMP '2024-02-29 23:59:59.000001',
+        i: TIMESTAMPTZ '1960-01-01 00:00:00+02', n: -12.5::DECIMAL(30, 2), f: 1.5::FLOAT, b: 'ab'::BLOB,
+        u: UUID '{uuid.UUID(int=1)}'}}::VARIANT v) TO '{path}' (SHREDDING {{v: 'INTEGER'}})"""
+    )
+    times = {"d": "1969-07-20", "t": "01:02:03.5", "l": "2024-02-29T23:59:59.000001", "i": "1959-12-31T22:00:00.000Z"}
+    assert variants_of(path) == [times | {"n": -12.5, "f": 1.5, "b": "YWI=", "u": str(uuid.UUID(int=1))}]
+
+
+@pytest.mark.parametrize("codec", ["gzip", "zstd", "brotli", "lz4_raw", "uncompressed"])
+def test_others_read_our_codecs(codec, tmp_path):
+    table = pa.table({"n": range(ROWS), "none": pa.nulls(ROWS, pa.string())})
+    pq.write_table(table, tmp_path / "in.parquet")
+    script = f"""r = LOAD '{tmp_path}/in.parquet' USING ParquetLoader();
+        STORE r INTO '{tmp_path}/out' USING ParquetStorer();"""
+    run("pig", f"-Dparquet.compression={codec}", "-e", script)
+    [part] = (tmp_path / "out").glob("*.parquet")
+    assert pq.read_table(part) == table
+    assert duckdb.sql(f"SELECT DISTINCT compression FROM parquet_metadata('{part}')").fetchall() == [(codec.upper(),)]
+
+
 def test_spark(tmp_path):
     sql = pytest.importorskip("pyspark.sql")
     settings = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
@@ -233,6 +273,9 @@ def test_spark(tmp_path):
             rows.write.options(**options).mode("overwrite").parquet(str(tmp_path / "in"))
             copy = check_copy(tmp_path / "in", tmp_path)
             assert spark.read.parquet(str(copy)).collect() == rows.collect()
+        documents = spark.createDataFrame([[json.dumps(d)] for d in DOCUMENTS], "j string").coalesce(1)
+        documents.selectExpr("parse_json(j) v").write.parquet(str(tmp_path / "variants"))
+        assert variants_of(tmp_path / "variants") == DOCUMENTS
     finally:
         spark.stop()
 

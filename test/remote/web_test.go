@@ -2,9 +2,16 @@ package remote
 
 import (
 	"compress/gzip"
+	"encoding/pem"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -60,6 +67,43 @@ func TestKindsOfWebServer(t *testing.T) {
 	f.expect(`pigunion $WEB/x.tsv.gz`, "1\n")
 	f.serve(withRanges("", `"1"`))
 	f.expect(`pigunion $WEB/empty`, "")
+}
+
+func TestHTTPS(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("macOS takes no certificates from SSL_CERT_FILE")
+	}
+	f := newFixture(t)
+	content := f.rows("x.tsv", 2<<20)
+	target, err := url.Parse(endpoint)
+	f.check(err)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/x.tsv":
+			withRanges(content, `"1"`)(w, r)
+		case "/down":
+			http.Redirect(w, r, f.proxy+"/x.tsv", http.StatusFound)
+		default:
+			httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+		}
+	}))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	f.check(os.WriteFile(f.folder+"/ca.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666))
+
+	untrusted := "export AWS_ENDPOINT_URL=" + server.URL + " WEB=" + server.URL + "; "
+	trusted := untrusted + "export SSL_CERT_FILE=$PWD/ca.pem; "
+	f.expect(trusted+`pigunion $WEB/x.tsv | cmp - x.tsv`, "")
+	f.expect(trusted+`pigunion x.tsv -o s3://$B/x.tsv; pigunion s3://$B/x.tsv | cmp - x.tsv`, "")
+	f.expectObject("x.tsv", content)
+	f.expect(untrusted+`AWS_CA_BUNDLE=ca.pem pigunion s3://$B/x.tsv | cmp - x.tsv`, "")
+	f.expectFailure(untrusted+`pigunion "$WEB/x.tsv?sig=SECRET"`, "certificate")
+	f.expectFailure(untrusted+`pigunion s3://$B/x.tsv`, "certificate")
+	f.expectFailure(trusted+`pigunion $WEB/down`, "from https to http")
+	if asked := f.sent(""); len(asked) > 0 {
+		t.Errorf("%q were asked for with no TLS", asked)
+	}
 }
 
 func TestURLIsTakenAsWritten(t *testing.T) {

@@ -1,7 +1,10 @@
 package format
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"pigpipe/lib/base/heavy"
@@ -18,8 +21,13 @@ var (
 	// ParquetClassReader is for ParquetLoader, whose fields have Pig's types only.
 	ParquetClassReader = heavy.NewPart[dataset.Opener]("ParquetLoader", "parquet")
 	// ParquetWriter returns the format of commands, or with pig that of ParquetStorer.
-	ParquetWriter = heavy.NewPart[func(pig bool) store.Format]("writing Parquet", "parquet", ".parq")
+	ParquetWriter = heavy.NewPart[func(pig bool, codec string) store.Format]("writing Parquet", "parquet", ".parq")
 )
+
+// ParquetCodecs are those that can be written, with the default first.
+var ParquetCodecs = []string{"snappy", "gzip", "zstd", "brotli", "lz4_raw", "uncompressed"}
+
+const parquetCodecProperty = "parquet.compression"
 
 // parquetPackage ends in the one that the classes had before they came to Apache, so both names find them.
 const parquetPackage = "org.apache.parquet.pig."
@@ -37,7 +45,7 @@ func writeParquet(r *store.Request) *store.Writer {
 			return dst
 		}}
 	}
-	return writer(false)(r)
+	return writer(false, ParquetCodecs[0])(r)
 }
 
 func newParquetLoader(s *Storage, args []string) (err error) {
@@ -56,12 +64,22 @@ func newParquetStorer(s *Storage, _ []string) error {
 	if err != nil {
 		return err
 	}
-	s.holdsSchema, s.suffix, s.newFormat = true, ".parquet", anywhere(writer(true))
+	s.holdsSchema, s.suffix, s.parquetCodec = true, ".parquet", ParquetCodecs[0]
+	s.newFormat = anywhere(func(r *store.Request) *store.Writer { return writer(true, s.parquetCodec)(r) })
 	s.check = func(rows schema.Schema) error {
 		if !rows.Known() {
 			return errors.New("ParquetStorer needs to know the fields: give the relation a schema with AS")
 		}
 		return nil
+	}
+	return nil
+}
+
+func (s *Storage) configureParquet(properties map[string]string) error {
+	_, codec := firstSet(properties, parquetCodecProperty)
+	s.parquetCodec = cmp.Or(strings.ToLower(codec), ParquetCodecs[0])
+	if !slices.Contains(ParquetCodecs, s.parquetCodec) {
+		return fmt.Errorf("%s is %s, but must be one of %s", parquetCodecProperty, codec, strings.Join(ParquetCodecs, ", "))
 	}
 	return nil
 }

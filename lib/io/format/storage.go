@@ -49,6 +49,8 @@ type Storage struct {
 	// avro is set for an AvroStorage, which compresses its blocks by avroCodec.
 	avro      AvroClass
 	avroCodec string
+	// parquetCodec is set for a ParquetStorer.
+	parquetCodec string
 	// newFormat returns the storer for a part file of a folder. Both are empty for standard output.
 	newFormat func(folder, part string) (store.Format, error)
 	// check, if set, refuses a relation that can't be stored.
@@ -233,6 +235,9 @@ func (s *Storage) PartSuffix(location string) string {
 func (s *Storage) Configure(properties map[string]string) (err error) {
 	s.shortNames = properties[disambiguate] == "false"
 	s.configureAvro(properties)
+	if s.parquetCodec != "" {
+		return s.configureParquet(properties)
+	}
 	if s.compresses && properties["output.compression.enabled"] == "true" {
 		const key = "output.compression.codec"
 		s.suffix, err = suffixOfClass(key, properties[key])
@@ -275,6 +280,9 @@ func (s *Storage) Properties() map[string]string {
 	}
 	if s != nil && s.avro != nil && s.avroCodec != "null" {
 		properties[compressProperty], properties[AvroCodecProperty] = "true", s.avroCodec
+	}
+	if s != nil && s.parquetCodec != "" && s.parquetCodec != ParquetCodecs[0] {
+		properties[parquetCodecProperty] = s.parquetCodec
 	}
 	return properties
 }

@@ -253,7 +253,7 @@ func (d *decoder) items(a *array, start, end int) value.Value {
 	tuples := d.allocate(end - start)
 	for at := range tuples {
 		tuples[at] = d.value(child, start+at)
-		if tuples[at].Kind != schema.Tuple {
+		if child.Kind != schema.Tuple {
 			tuples[at] = logical.Wrap(&d.ctx.Arena, tuples[at])
 		}
 	}

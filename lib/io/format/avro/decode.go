@@ -2,7 +2,6 @@ package avro
 
 import (
 	"encoding/binary"
-	"math"
 
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
@@ -118,7 +117,7 @@ func (c *cursor) collection(a *value.Arena, p *plan) value.Value {
 				items = append(items, value.Chararray(value.View(c.take(c.long()))))
 			}
 			item := c.value(a, p.parts[0])
-			if !isMap && (p.wraps || item.IsNull()) {
+			if !isMap && (p.wraps || p.wrapsNulls && item.IsNull()) {
 				item = logical.Wrap(a, item)
 			}
 			items = append(items, item)
@@ -149,15 +148,7 @@ func (c *cursor) appendJSON(a *value.Arena, dst []byte, n *node) []byte {
 		return c.appendJSONItems(a, dst, n)
 	}
 	p := plan{written: n, kind: primitiveKinds[n.kind], logical: logicalOf(n)}
-	v := c.value(a, &p)
-	switch {
-	case v.IsNull():
-		return append(dst, "null"...)
-	case n.logical != "decimal" && v.Kind >= schema.DateTime || v.Kind.IsFraction() && (math.IsNaN(v.Float64()) || math.IsInf(v.Float64(), 0)):
-		dst, _ = jsonl.AppendString(dst, v.Text(a)) // a JSON writer checks the encoding
-		return dst
-	}
-	return value.AppendPig(dst, v)
+	return logical.AppendJSON(a, dst, c.value(a, &p))
 }
 
 func (c *cursor) appendJSONItems(a *value.Arena, dst []byte, n *node) []byte {

@@ -28,6 +28,8 @@ type plan struct {
 	defaults []value.Value
 	// wraps says that each item of an array goes into a tuple of its own.
 	wraps bool
+	// wrapsNulls does so for a null among records, since Pig's bags hold only tuples.
+	wrapsNulls bool
 	// sorts puts a map in the order of its keys, in which Pig shows it.
 	sorts bool
 }
@@ -60,7 +62,7 @@ func (r *resolver) resolve(written, wanted *node) *plan {
 		return r.resolveRecord(written, match)
 	case written.item != nil:
 		p.parts = []*plan{r.resolve(written.item, match.item)}
-		p.sorts = r.style != commandStyle
+		p.sorts, p.wrapsNulls = r.style != commandStyle, r.style != commandStyle
 		p.wraps = match.item.required().kind != recordKind || p.parts[0].asJSON
 	case r.style == commandStyle && logicalOf(written) != nil:
 		p.logical = logicalOf(written)

@@ -21,6 +21,8 @@ type boundField struct {
 	at       int
 	constant value.Value
 	converts bool
+	// isUnited says that the type is that of the other files, and not one that the user has asked for.
+	isUnited bool
 	label    string
 }
 
@@ -34,7 +36,7 @@ func (s *Source) bind(p *part) (*binding, error) {
 			continue
 		}
 		from, to := p.fields[f.at].Type, s.Schema[i].Type
-		f.converts = !isSame(from, to)
+		f.converts, f.isUnited = !isSame(from, to), !s.request.Fields.Known() && isSame(stored.Type, to)
 		if from.Kind != to.Kind && !value.CanCast(from, to) {
 			return nil, fmt.Errorf("cannot read %s: its field %s has the type %s, which cannot be cast to %s", b.name, f.label, from, to)
 		}
@@ -125,8 +127,13 @@ func (s *batchSource) Field(ctx *column.Context, i int, rows []int32) *column.Co
 		c = toUTF8(ctx, c, s.source.request.Encoding)
 	}
 	c.ReadFrom(s, rows, f.label)
-	if f.converts {
-		return convert(ctx, c, s.own[f.at].Type, to)
+	if !f.converts {
+		return c
 	}
+	// A value that the united type can't hold stops the run, as a null in its place would lose it.
+	wasStrict := ctx.Strict
+	ctx.Strict = wasStrict || f.isUnited
+	c = convert(ctx, c, s.own[f.at].Type, to)
+	ctx.Strict = wasStrict
 	return c
 }

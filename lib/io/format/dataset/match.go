@@ -41,9 +41,13 @@ func widen(a, b schema.Type) (_ schema.Type, ok bool) {
 	case a.Kind == b.Kind && a.Elem != nil && b.Elem != nil:
 		elem, ok := widen(*a.Elem, *b.Elem)
 		return schema.MapOf(elem), ok
-	case a.Kind == schema.Bag && b.Kind == schema.Bag && len(a.Fields) == 1 && len(b.Fields) == 1:
-		item, ok := widen(a.Fields[0].Type, b.Fields[0].Type) // writers differ in what they call a list's item
+	case isPlainList(a) && isPlainList(b):
+		item, ok := widen(a.Fields[0].Type, b.Fields[0].Type)
 		return schema.BagOf(schema.Schema{{Name: a.Fields[0].Name, Type: item}}), ok
+	case a.Kind == b.Kind && isPlainList(a) && a.Fields[0].Kind.IsUntyped(): // as are lists that are all empty
+		return b, true
+	case a.Kind == b.Kind && isPlainList(b) && b.Fields[0].Kind.IsUntyped():
+		return a, true
 	case a.Kind == b.Kind:
 		var err error
 		a.Fields, err = unite(a.Fields, b.Fields)
@@ -60,6 +64,14 @@ func widen(a, b schema.Type) (_ schema.Type, ok bool) {
 		return a, true
 	}
 	return a, false
+}
+
+// itemNames are what writers call the item of a list.
+var itemNames = []string{"", "element", "item", "array", "array_element"}
+
+// isPlainList reports whether a type is a bag whose tuples only wrap the items of a list.
+func isPlainList(t schema.Type) bool {
+	return t.Kind == schema.Bag && len(t.Fields) == 1 && slices.Contains(itemNames, t.Fields[0].Name)
 }
 
 // isSame reports whether values of one type need no change to be of the other.

@@ -200,11 +200,26 @@ func (s *Source) countSkipped(p *part) {
 func (s *Source) mayMatchKeys(p *part) bool {
 	return s.Filter == nil || len(p.keys) == 0 || s.Filter(func(i int) column.Bounds {
 		v, found := p.key(s.stored[i].Name)
-		if !found || slices.Contains(p.fields.Names(), s.stored[i].Name) {
+		if !found || s.mayHaveField(p, s.stored[i].Name) {
 			return column.Bounds{}
 		}
 		return constantBounds(v, s.Schema[i].Type)
 	})
+}
+
+// mayHaveField reports whether a file has a field of its own, which hides a folder's key of that name.
+// On a server, to save a request for each file that is skipped, the first file speaks for those that were not surveyed.
+func (s *Source) mayHaveField(p *part, name string) bool {
+	if !p.fields.Known() && s.newInput(p.path).IsRemote() {
+		p = s.parts[0]
+	}
+	if !p.fields.Known() && p.err == nil {
+		p.err = s.openPart(p)
+		if canReopen(p.path) {
+			p.close()
+		}
+	}
+	return slices.Contains(p.fields.Names(), name)
 }
 
 func (s *Source) newScan(b *binding) Scan {

@@ -12,6 +12,7 @@ import (
 	"pigpipe/lib/base/datetime"
 	"pigpipe/lib/base/decimal"
 	"pigpipe/lib/engine/value"
+	"pigpipe/lib/io/format/jsonl"
 	"pigpipe/lib/lang/schema"
 )
 
@@ -139,13 +140,33 @@ func Decimal(scale int) Type {
 		Kind:      schema.BigDecimal,
 		FromWhole: func(_ *value.Arena, n int64) value.Value { return of(big.NewInt(n)) },
 		FromBytes: func(_ *value.Arena, stored string) value.Value {
-			n := new(big.Int).SetBytes([]byte(stored))
-			if stored != "" && int8(stored[0]) < 0 {
-				n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
-			}
+			n := new(big.Int)
+			SetTwosComplement(n, stored)
 			return of(n)
 		},
 	}
+}
+
+// SetTwosComplement needs no more room in n than the number does.
+func SetTwosComplement(n *big.Int, bigEndian string) {
+	for len(bigEndian) > 8 && int8(bigEndian[0]) == int8(bigEndian[1])>>7 {
+		bigEndian = bigEndian[1:]
+	}
+	if len(bigEndian) > 8 {
+		n.SetBytes([]byte(bigEndian))
+		if int8(bigEndian[0]) < 0 {
+			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bigEndian))))
+		}
+		return
+	}
+	var short int64
+	for i, b := range []byte(bigEndian) {
+		short = short<<8 | int64(b)
+		if i == 0 {
+			short = int64(int8(b))
+		}
+	}
+	n.SetInt64(short)
 }
 
 // UUID is for 16 bytes.
@@ -172,6 +193,18 @@ func HalfFloat(bits uint16) float64 {
 		f = math.NaN()
 	}
 	return math.Copysign(f, float64(int16(bits|1)))
+}
+
+// AppendJSON appends a single value. A time, and a number that JSON lacks, is a string.
+func AppendJSON(a *value.Arena, dst []byte, v value.Value) []byte {
+	switch {
+	case v.IsNull():
+		return append(dst, "null"...)
+	case v.Kind.IsText() || v.Kind == schema.DateTime || v.Kind.IsFraction() && (math.IsNaN(v.Float64()) || math.IsInf(v.Float64(), 0)):
+		dst, _ = jsonl.AppendString(dst, v.Text(a)) // a JSON writer checks the encoding
+		return dst
+	}
+	return value.AppendPig(dst, v)
 }
 
 // Wrap returns a tuple of one item.

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -29,8 +28,9 @@ const (
 	longestBound = 64
 )
 
-// chunkEncoder appends column chunks to out, compressed with Snappy.
+// chunkEncoder appends column chunks to out.
 type chunkEncoder struct {
+	codec             compressor
 	out, page, packed []byte
 	meta              format.ColumnMetaData
 }
@@ -46,7 +46,7 @@ func (e *chunkEncoder) encode(ctx *column.Context, t *columnType, v *typedfile.V
 		}
 	}
 	e.meta = format.ColumnMetaData{
-		Type: t.physical, PathInSchema: t.path, Codec: format.Snappy, NumValues: int64(len(s.rows)),
+		Type: t.physical, PathInSchema: t.path, Codec: e.codec.id, NumValues: int64(len(s.rows)),
 		Encoding: []format.Encoding{format.Plain, format.RLE}, DictionaryPageOffset: -1,
 	}
 	distinct, codes := dictionaryOf(ctx, t.physical, v, rows)
@@ -103,7 +103,11 @@ type writtenHeader struct {
 
 // flush writes e.page.
 func (e *chunkEncoder) flush(ctx *column.Context, header writtenHeader) {
-	e.packed = s2.EncodeSnappy(e.packed[:cap(e.packed)], e.page)
+	var err error
+	e.packed, err = e.codec.run(e.packed[:0], e.page)
+	if err != nil {
+		ctx.Fail(err)
+	}
 	header.PlainBytes, header.StoredBytes, header.Checksum = int32(len(e.page)), int32(len(e.packed)), checksum(e.packed)
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	if err != nil {

@@ -173,7 +173,7 @@ func decimalOf(scale int32, isWhole bool) meaning {
 			if isWhole {
 				digits[i].SetInt64(c.Ints[i])
 			} else {
-				setTwosComplement(&digits[i], c.Strs[i])
+				logical.SetTwosComplement(&digits[i], c.Strs[i])
 			}
 			decimals[i] = decimal.Decimal{Digits: &digits[i], Exponent: -scale}
 			out.Vals[i] = value.BigDecimal(&decimals[i])
@@ -181,27 +181,6 @@ func decimalOf(scale int32, isWhole bool) meaning {
 		return out
 	}
 	return l
-}
-
-func setTwosComplement(n *big.Int, bigEndian string) {
-	for len(bigEndian) > 8 && int8(bigEndian[0]) == int8(bigEndian[1])>>7 {
-		bigEndian = bigEndian[1:]
-	}
-	if len(bigEndian) > 8 {
-		n.SetBytes([]byte(bigEndian))
-		if int8(bigEndian[0]) < 0 {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bigEndian))))
-		}
-		return
-	}
-	var short int64
-	for i, b := range []byte(bigEndian) {
-		short = short<<8 | int64(b)
-		if i == 0 {
-			short = int64(int8(b))
-		}
-	}
-	n.SetInt64(short)
 }
 
 // each converts a value at a time.
@@ -259,7 +238,7 @@ func wideTimestampOf(t *format.TimestampType, hasAuto bool) meaning {
 		for i, stored := range c.Strs {
 			bigEndian, n := []byte(stored), new(big.Int)
 			slices.Reverse(bigEndian)
-			setTwosComplement(n, value.View(bigEndian))
+			logical.SetTwosComplement(n, value.View(bigEndian))
 			n.Div(n.Mul(n, big.NewInt(int64(t.Unit.Value.Duration()))), big.NewInt(int64(time.Microsecond)))
 			if !n.IsInt64() {
 				panic("the time is out of range") // which recoverDamage reports

@@ -33,6 +33,9 @@ func (e *entries) levels(i int) (def, rep uint8) {
 
 // values returns the node's value for each slot.
 func (a *assembler) values(n *node, s slots) ([]value.Value, error) {
+	if n.isVariant {
+		return a.variants(n, s)
+	}
 	e, isRead := a.leaves[n.leaf]
 	if !isRead {
 		var err error

@@ -10,5 +10,5 @@ import (
 func Register() {
 	format.ParquetReader.Register(Open)
 	format.ParquetClassReader.Register(func(in *dataset.Input) (dataset.File, error) { return open(in, false) })
-	format.ParquetWriter.Register(func(pig bool) store.Format { return Format(pig).Writer })
+	format.ParquetWriter.Register(func(pig bool, codec string) store.Format { return formatOf(pig, codec).Writer })
 }

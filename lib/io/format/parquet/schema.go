@@ -6,7 +6,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
-	"pigpipe/lib/io/format/store"
+	"pigpipe/lib/io/format/logical"
 	"pigpipe/lib/lang/schema"
 )
 
@@ -20,6 +20,8 @@ type node struct {
 	children []*node
 	// leaf is the first below the node, whose levels say where it is null or empty.
 	leaf *leaf
+	// isVariant marks a value of any type, whose only child is the struct that stores it.
+	isVariant bool
 }
 
 // leaf is a column of the file.
@@ -143,6 +145,9 @@ func (r *schemaReader) present(e *element, def, rep uint8) *node {
 		n.children, n.Fields = append(n.children, member), append(n.Fields, member.Field)
 	}
 	n.leaf = n.children[0].leaf
+	if _, isVariant := e.LogicalType.Value.(*format.VariantType); isVariant {
+		return variantOf(n, r.hasAuto)
+	}
 	return n
 }
 
@@ -161,7 +166,7 @@ func (r *schemaReader) bagOf(name string, item *node, def, rep uint8) *node {
 	if item.Kind != schema.Tuple {
 		fields = schema.Schema{item.Field}
 		if r.hasAuto {
-			fields[0].Name = store.ListElement // writers differ in what they call it
+			fields[0].Name = logical.ItemName // writers differ in what they call it
 		}
 	}
 	return &node{Field: schema.Field{Name: name, Type: schema.BagOf(fields)}, def: def, rep: rep, children: []*node{item}, leaf: item.leaf}

@@ -12,15 +12,19 @@ import (
 	"pigpipe/lib/io/format/typedfile"
 )
 
-// Format returns the format for commands, or with pig that of ParquetStorer.
-func Format(pig bool) *typedfile.Format {
-	return &typedfile.Format{Name: "Parquet", GroupRows: 128 << 10, GroupBytes: 64 << 20, Pig: pig, Open: newWriter}
+// formatOf returns the format for commands, or with pig that of ParquetStorer.
+func formatOf(pig bool, codec string) *typedfile.Format {
+	open := func(out io.Writer, fields []typedfile.Field) (typedfile.Encoder, error) {
+		return newWriter(out, fields, compressorOf(codec))
+	}
+	return &typedfile.Format{Name: "Parquet", GroupRows: 128 << 10, GroupBytes: 64 << 20, Pig: pig, Open: open}
 }
 
 // writer writes one file. Every field is optional, and lists and maps have the standard three levels.
 type writer struct {
 	out     io.Writer
 	written int64
+	codec   compressor
 	fields  []typedfile.Field
 	footer  format.FileMetaData
 	columns []columnType
@@ -33,8 +37,8 @@ type columnType struct {
 	maxDef, maxRep uint8
 }
 
-func newWriter(out io.Writer, fields []typedfile.Field) (typedfile.Encoder, error) {
-	w := &writer{out: out, fields: fields}
+func newWriter(out io.Writer, fields []typedfile.Field, codec compressor) (typedfile.Encoder, error) {
+	w := &writer{out: out, fields: fields, codec: codec}
 	w.footer = format.FileMetaData{Version: 1, CreatedBy: "pigpipe version 1", RowGroups: []format.RowGroup{}}
 	w.footer.Schema = append(w.footer.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(fields)))})
 	for _, f := range fields {
@@ -130,7 +134,7 @@ func leafElement(f typedfile.Field) format.SchemaElement {
 // Encode makes a row group whose offsets count from its own start, since its place is known only when it is committed.
 func (w *writer) Encode(ctx *column.Context, g *typedfile.Group) (commit func() error, err error) {
 	e := chunkEncoders.Get().(*chunkEncoder)
-	e.out = e.out[:0]
+	e.out, e.codec = e.out[:0], w.codec
 	meta := format.RowGroup{NumRows: int64(g.N)}
 	for i := range w.fields {
 		mark := ctx.Mark()

@@ -67,6 +67,10 @@ func styleOfCode(code string) (style numberStyle) {
 			i += len(inside) + 1
 		case '#', '?':
 			return 0
+		case '0':
+			if i == 0 || !strings.Contains(".,0", code[i-1:i]) { // a time has digits only in its fraction of a second
+				return 0
+			}
 		case 'y', 'd':
 			style |= showsDate
 		case 'h', 's':

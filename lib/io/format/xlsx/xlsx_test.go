@@ -93,3 +93,13 @@ func FuzzRead(f *testing.F) {
 	f.Add(datasettest.Sample(f, "sales.xlsx"))
 	f.Fuzz(func(_ *testing.T, data []byte) { _, _ = read(data) })
 }
+
+func TestStyleOfCode(t *testing.T) {
+	for code, want := range map[string]numberStyle{
+		"0 USD": 0, "USD 0.00": 0, `0.0 "days"`: 0, "mm:ss.00": showsClock, "hh:mm:ss,000": showsClock, "[$-409]d-mmm-yy;@": showsDate,
+	} {
+		if got := styleOfCode(code); got != want {
+			t.Errorf("%s has the style %d, want %d", code, got, want)
+		}
+	}
+}
