@@ -132,6 +132,16 @@ func TestGruntCompletes(t *testing.T) {
 	term.quit()
 }
 
+func TestGruntCompletesStorageClasses(t *testing.T) {
+	term := startGrunt(t, birdFolder(t))
+	term.enter("birds = LOAD 'birds.tsv' USING PigSt\t() AS (species:chararray, wingspan:int);\r")
+	// Json is the start of a loader and of a storer, and only one of them fits each statement.
+	term.enter("STORE birds INTO 'out' USING Json\t();\r")
+	term.enter("again = LOAD 'out' using Json\t();\r")
+	term.enter("dump again\r", "(kite,180)")
+	term.quit()
+}
+
 func TestGruntEditsOnATerminalOfNoSizeWithItsOutputRedirected(t *testing.T) {
 	dir := birdFolder(t)
 	term := startOnTerminal(t, dir, exec.Command("bash", "-c", "exec pig >rows"), &pty.Winsize{})
