@@ -14,17 +14,17 @@ import (
 func digestFuncs() []Func {
 	hash := func(name, title, result string, part *heavy.Part[digest.Func]) Func {
 		return Func{
-			Name: name, Params: "text", Help: "The " + title + " hash of the text's bytes, in hexadecimal.",
+			Name: name, Params: "text", Help: "The " + title + " hash of the text's bytes, in hexadecimal. An empty field stays null.",
 			Example: "SUBSTRING(" + name + `("abc"), 0, 12)`, Result: result,
 			Forms: forms(Form{Refine: func(call *Call, form *Form) error {
 				sum, err := part.Get()
 				if err != nil {
 					return err
 				}
-				*form = encoder(func(a *Args, text string) (string, bool) {
+				*form = encoder(func(a *Args, text string) []byte {
 					raw := state[[]byte](a)
 					*raw = sum((*raw)[:0], bytesOf(text))
-					return a.Keep(hex.AppendEncode(a.Scratch(), *raw)), true
+					return hex.AppendEncode(a.Scratch(), *raw)
 				})
 				return takeAsText(call, form)
 			}}.takes(schema.Any)),
@@ -36,8 +36,8 @@ func digestFuncs() []Func {
 		hash("SHA256", "SHA-256", "ba7816bf8f01", digest.SHA256),
 		{
 			Name: "BASE64", Params: "text", Help: "The text's bytes in Base64.", Example: `BASE64("pig")`, Result: "cGln",
-			Forms: forms(encoder(func(a *Args, text string) (string, bool) {
-				return a.Keep(base64.StdEncoding.AppendEncode(a.Scratch(), bytesOf(text))), text != "" || a.call.Args[0].Kind != schema.Auto
+			Forms: forms(encoder(func(a *Args, text string) []byte {
+				return base64.StdEncoding.AppendEncode(a.Scratch(), bytesOf(text))
 			}).refinedBy(takeAsText)),
 		},
 		{
@@ -48,8 +48,14 @@ func digestFuncs() []Func {
 }
 
 // encoder returns the form of an encoding. Its result is never auto, since one that is all digits is still no number.
-func encoder(encode func(*Args, string) (string, bool)) Form {
-	form := lift1(encode).takes(schema.Any)
+// An empty field stays null: with a hash, missing values would count as present, and would join with each other.
+func encoder(encode func(*Args, string) []byte) Form {
+	form := lift1(func(a *Args, text string) (string, bool) {
+		if text == "" && a.call.Args[0].Kind == schema.Auto {
+			return "", false
+		}
+		return a.Keep(encode(a, text)), true
+	}).takes(schema.Any)
 	form.KeepsType = true
 	return form
 }
