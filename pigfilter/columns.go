@@ -114,9 +114,8 @@ func (e *editor) drop(patterns []fieldPattern) error {
 // dropPaths removes the members, such as user.mail, that lie inside a field. It returns the other patterns.
 func (e *editor) dropPaths(patterns []fieldPattern) (others []fieldPattern, err error) {
 	for _, p := range patterns {
-		root, path := splitPath(p.name(), e.in.Schema)
-		at, notFound := e.in.Schema.Find(root, true)
-		if path == "" || p.isQuoted() || p.isGlob() || strings.Contains(path, "..") || notFound != nil || e.in.Schema[at].Kind != schema.Auto {
+		root, path := p.member(e.in.Schema)
+		if path == "" {
 			others = append(others, p)
 			continue
 		}
@@ -127,17 +126,63 @@ func (e *editor) dropPaths(patterns []fieldPattern) (others []fieldPattern, err 
 	return others, nil
 }
 
-func (e *editor) first(patterns []fieldPattern) error {
+// member returns the field and the path inside it that a pattern such as user.mail means. For any other, path is empty.
+func (p fieldPattern) member(s schema.Schema) (root, path string) {
+	root, path = splitPath(p.name(), s)
+	at, notFound := s.Find(root, true)
+	if p.isQuoted() || p.isGlob() || strings.Contains(path, "..") || notFound != nil || s[at].Kind != schema.Auto {
+		return "", ""
+	}
+	return root, path
+}
+
+func (e *editor) keepOnly(patterns []fieldPattern) error {
+	sel, err := e.selectInOrder(patterns)
+	if err != nil {
+		return err
+	}
+	if s := e.in.Schema; s.Rests() == nil {
+		tail := -1
+		if sel.takesTail {
+			tail = sel.width(s)
+		}
+		return e.in.Then(keep(s, sel.positions, tail))
+	}
+	// The list of each row's keys stays, so that a row gains none that it lacked.
+	if err := e.moveFirst(sel); err != nil {
+		return err
+	}
+	s := e.in.Schema
+	if err := e.in.Then(keep(s, slices.Concat(upTo(len(sel.positions)), s.Rests()), -1)); err != nil {
+		return err
+	}
+	isKept := e.watch(sel.late)
+	return e.editKeys(func(members []jsonl.Member) []jsonl.Member {
+		return slices.DeleteFunc(members, func(m jsonl.Member) bool { return m.Value != "" && isKept(m.Key) < 0 })
+	})
+}
+
+// selectInOrder selects fields that are to be put in a given order, for which a late key that is named needs a field.
+func (e *editor) selectInOrder(patterns []fieldPattern) (*selection, error) {
 	sel, err := selectFields(patterns, e.in.Schema)
 	if err == nil && (len(e.in.Schema.Rests()) > 1 || slices.ContainsFunc(sel.late, func(p fieldPattern) bool { return !p.isGlob() })) {
-		sel, err = e.closeAndSelect(patterns)
+		return e.closeAndSelect(patterns)
 	}
+	return sel, err
+}
+
+func (e *editor) first(patterns []fieldPattern) error {
+	sel, err := e.selectInOrder(patterns)
 	if err != nil {
 		return err
 	}
 	if sel.takesTail {
 		return command.Usagef("--first takes an open range only if the fields have names")
 	}
+	return e.moveFirst(sel)
+}
+
+func (e *editor) moveFirst(sel *selection) error {
 	s := e.in.Schema
 	if err := e.in.Then(keep(s, slices.Concat(sel.positions, sel.others(s)), sel.width(s))); err != nil {
 		return err
@@ -222,6 +267,9 @@ func (e *editor) rename(list []renaming) error {
 	var late []renaming
 	var latePatterns []fieldPattern
 	for _, r := range list {
+		if _, path := r.from.member(s); path != "" {
+			return command.Usagef("--rename takes whole fields: to move a member, write --set '%s = %s' --drop '%[2]s'", r.to, r.from)
+		}
 		sel, err := selectFields([]fieldPattern{r.from}, s)
 		if err != nil {
 			return err

@@ -49,7 +49,7 @@ func (spec *filterSpec) Run(call *command.Call) error {
 	if spec.assert != nil && spec.windows.by != nil {
 		return command.Usagef("--assert and --by cannot go together")
 	}
-	if spec.assert == nil && call.Windows != nil && (spec.windows.by != nil || call.Env.MayHaveWindows(parsed)) {
+	if spec.assert == nil && call.TakesWindows(&syntax.Filter{Cond: parsed}) && (spec.windows.by != nil || call.Env.MayHaveWindows(parsed)) {
 		return spec.windows.filter(call, in, parsed)
 	}
 	cond, err := call.Env.Condition(parsed, in.Schema)

@@ -17,7 +17,7 @@ var Foreach = command.Definition{
 	Description: "FLATTEN(bag) gives a row for each item. A block may FILTER, ORDER, LIMIT\n" +
 		"and DISTINCT bags before its GENERATE. An aggregate of a field, such as SUM(x),\n" +
 		"is that of all rows, or of those with the same --by. Rows keep their order.\n" +
-		"--set, --drop, --rename, --first, --flatten and --unpivot keep the other fields,\n" +
+		"--set, --drop, --keep, --rename, --first, --flatten and --unpivot change the row,\n" +
 		"stand in place of EXPR, and apply in the order in which they are given.",
 	Examples: []command.Example{
 		{Comment: "the seventh and the last field of a log", Command: `pigforeach -w '$6, $NF' access.log`},
@@ -59,6 +59,7 @@ func (spec *foreachSpec) Declare(set *option.Set) {
 	declare := func(name, usage string) { set.Var(editValue{spec, name}, name, usage) }
 	declare("set", "with `'NAME = EXPR, ...'`, change that field or add it at the end; NAME may be $2 or user.mail")
 	declare("drop", "leave out the fields `NAMES`, such as 'id, tmp_*, a..c'")
+	declare("keep", "leave out all fields but `NAMES`")
 	declare("rename", "rename fields, with `'OLD AS NEW, ...'` or 'tmp_* AS *'")
 	declare("first", "move the fields `NAMES` to the front")
 	declare("flatten", "make a field of each member of a nested object, such as user.mail")
@@ -137,6 +138,8 @@ func (spec *foreachSpec) parseEdit(call *command.Call, name, text string) (edit,
 	switch {
 	case name == "drop" || err != nil:
 		return func(e *editor) error { return e.drop(names) }, err
+	case name == "keep":
+		return func(e *editor) error { return e.keepOnly(names) }, nil
 	case name == "first":
 		return func(e *editor) error { return e.first(names) }, nil
 	}

@@ -1,6 +1,9 @@
 package pigfilter
 
 import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -46,6 +49,12 @@ func TestColumnEditsMatchModel(t *testing.T) {
 			want = append(want, []string{row[5], row[0], "b", row[2]}, []string{row[5], row[0], "d", row[4]})
 		}
 		t.Expect(runOn(t, join(table), "-H", "--drop", drop, "--rename", "id AS key", "--first", "e", "--unpivot", "b..", "--into", "name, n"), join(want))
+
+		want = nil
+		for _, row := range table {
+			want = append(want, []string{row[5], row[1], row[3]})
+		}
+		t.Expect(runOn(t, join(table), "-H", "--keep", model.OneOf(t, "keep", "e, tmp_*", "$5.., tmp_a, $3")), join(want))
 	})
 }
 
@@ -133,5 +142,51 @@ func TestTimeArithmeticAndRoundingMatchModel(t *testing.T) {
 			}, "\t"))
 		}
 		t.Expect(runOn(t, lines, `$1 - $0, SECONDS($2), $0 + "90m", $0 + $2, ROUND($3, 2), IF($1 - $0 > 0, "up", "down"), BASE64($2)`), want)
+	})
+}
+
+// randomCell returns text of up to so many characters, which may look like a number, and may be empty.
+func randomCell(t *model.Trial, longest int) string {
+	alphabet := []rune([]string{"0123.e", "ab\"é猫-"}[t.Random.IntN(2)])
+	cell := make([]rune, t.Random.IntN(longest+1))
+	for i := range cell {
+		cell[i] = alphabet[t.Random.IntN(len(alphabet))]
+	}
+	return string(cell)
+}
+
+func TestHashesMatchModel(t *testing.T) {
+	model.Check(t, func(t *model.Trial) {
+		var lines, want []string
+		longest := model.OneOf(t, "longest", 3, 200)
+		for range model.OneOf(t, "rows", 1, 50, 2000) {
+			cell, results := randomCell(t, longest), "\t\t\t"
+			if cell != "" {
+				raw := []byte(cell)
+				results = fmt.Sprintf("%x\t%x\t%x\t%s", md5.Sum(raw), sha1.Sum(raw), sha256.Sum256(raw), cell)
+			}
+			lines, want = append(lines, "x\t"+cell), append(want, results)
+		}
+		t.Expect(runOn(t, lines, "MD5($1), SHA1($1), SHA256($1), FROM_BASE64(BASE64($1))"), want)
+	})
+}
+
+func TestVerticalMatchesModel(t *testing.T) {
+	model.Check(t, func(t *model.Trial) {
+		names := []string{"id", "a", "long_name", "città"}[:model.OneOf(t, "fields", 2, 3, 4)]
+		width := len(slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) }))
+		var lines, want []string
+		for row := range model.OneOf(t, "rows", 0, 1, 50, 4000) {
+			if row > 0 {
+				want = append(want, "")
+			}
+			cells := make([]string, len(names))
+			for i, name := range names {
+				cells[i] = randomCell(t, 6)
+				want = append(want, strings.TrimSpace(fmt.Sprintf("%-*s %s", width, name, cells[i])))
+			}
+			lines = append(lines, strings.Join(cells, "\t"))
+		}
+		t.Expect(runOn(t, lines, "-s", strings.Join(names, ", "), "*", "--to", "vertical"), want)
 	})
 }

@@ -29,9 +29,6 @@ func (o *windowOptions) declare(set *option.Set) {
 
 // open opens the call's input, whose steps may then have windows.
 func (o *windowOptions) open(call *command.Call) (*command.Input, error) {
-	if call.Pig && o.by == nil {
-		return call.Input() // the plan has checked the steps without them
-	}
 	call.Windows = &command.Windows{Run: runWindows}
 	if o.by != nil {
 		keys, err := command.Parse(call, *o.by, syntax.ParseExprs)

@@ -145,6 +145,9 @@ var windowModels = []struct {
 	{"$NR", ofEachRow(func(rows []event, i int) string { return strconv.Itoa(rows[i].line) })},
 	{"PREV(tag)", tagAt(-1)},
 	{"NEXT(tag)", tagAt(1)},
+	{"PREV(tag, 2)", tagAt(-2)},
+	{"PREV(tag, 13)", tagAt(-13)},
+	{"NEXT(tag, 3)", tagAt(3)},
 	{"PREV(PREV(tag))", tagAt(-2)},
 	{"NEXT(NEXT(PREV(tag)))", ofEachRow(func(rows []event, i int) string {
 		if i+2 >= len(rows) {

@@ -1,6 +1,7 @@
 # Written by make generate.
 complete -c pigforeach -l set -r -d 'with \'NAME = EXPR, ...\', change that field or add it at the end; NAME may be $2 or user.mail'
 complete -c pigforeach -l drop -r -d 'leave out the fields NAMES, such as \'id, tmp_*, a..c\''
+complete -c pigforeach -l keep -r -d 'leave out all fields but NAMES'
 complete -c pigforeach -l rename -r -d 'rename fields, with \'OLD AS NEW, ...\' or \'tmp_* AS *\''
 complete -c pigforeach -l first -r -d 'move the fields NAMES to the front'
 complete -c pigforeach -l flatten -d 'make a field of each member of a nested object, such as user.mail'

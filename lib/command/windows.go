@@ -62,10 +62,15 @@ func (r *WindowRun) Storage(stage *expr.Stage) (*stream.Layout, func(*column.Bat
 	}
 }
 
+// TakesWindows reports whether Windows.Run computes the windows of these steps. A script needs that only to look ahead.
+func (c *Call) TakesWindows(steps ...syntax.Step) bool {
+	return c.Windows != nil && (!c.Pig || c.Windows.Keys != nil || c.Env.LooksAhead(steps...))
+}
+
 // compileSteps checks all the input's steps.
 func (in *Input) compileSteps() (*expr.Steps, error) {
-	if windows := in.call.Windows; windows != nil {
-		return in.call.Env.WindowedSteps(in.parsed, in.schema, windows.Keys)
+	if in.call.TakesWindows(in.parsed...) {
+		return in.call.Env.WindowedSteps(in.parsed, in.schema, in.call.Windows.Keys)
 	}
 	return in.call.Env.Steps(in.parsed, in.schema)
 }
@@ -74,7 +79,7 @@ func (in *Input) compileSteps() (*expr.Steps, error) {
 // It reports whether any step has one. It is for an operator that does nothing but run the input's steps.
 func (in *Input) FinishWindows() (bool, error) {
 	c := in.call
-	if c.Windows != nil && slices.ContainsFunc(c.after, func(step syntax.Step) bool { return c.Env.MayHaveWindows(step) }) {
+	if c.TakesWindows(c.after...) && slices.ContainsFunc(c.after, func(step syntax.Step) bool { return c.Env.MayHaveWindows(step) }) {
 		if err := in.Then(c.after...); err != nil {
 			return false, err
 		}

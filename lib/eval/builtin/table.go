@@ -41,6 +41,8 @@ type Traits struct {
 	// Stateful says that the result depends on earlier rows. The function sees every row in order and
 	// in one process, even the rows that do not take its branch.
 	Stateful bool
+	// LooksAhead says that it depends on later rows, which only pigforeach and pigfilter hold.
+	LooksAhead bool
 	// ReadsClock says that it reads Settings.Now, which all stages of a script must share.
 	ReadsClock bool
 	// ReadsTaskID says that it reads the property pig.task, which must differ between the statements that call it.

@@ -19,14 +19,15 @@ func windowFuncs() []Func {
 	stateful := Traits{Stateful: true}
 	return []Func{
 		{
-			Name: "PREV", Params: "x", Help: "What x was in the row before; null in the first row.", Example: "PREV(1) IS NULL", Result: "true",
-			Forms: forms(carrying(window.Previous)), Traits: stateful,
+			Name: "PREV", Params: "x[, n]", Help: "What x was in the row before, or n rows before; null if there is no such row.", Example: "PREV(1) IS NULL", Result: "true",
+			Forms: shifting(window.Previous), Traits: stateful,
 		}, {
-			Name: "NEXT", Params: "x", Help: "What x is in the row after; null in the last row. Only pigforeach and pigfilter have it, and they then write nothing until the input ends.",
-			Example: "NEXT(1) IS NULL", Result: "true", Forms: forms(carrying(window.Next)), Traits: stateful,
+			Name: "NEXT", Params: "x[, n]",
+			Help:    "What x is in the row after, or n rows after; null if there is no such row. Only pigforeach, pigfilter, FOREACH and FILTER have it, and they then write nothing until the input ends.",
+			Example: "NEXT(1) IS NULL", Result: "true", Forms: shifting(window.Next), Traits: Traits{Stateful: true, LooksAhead: true},
 		}, {
 			Name: "FILL", Params: "x", Help: "x, or if that is null, the last x that was not.", Example: "FILL(2)", Result: "2",
-			Forms: forms(carrying(window.Fill)), Traits: stateful,
+			Forms: forms(Form{Refine: bindFill}.takes(schema.Any)), Traits: stateful,
 		}, {
 			Name: "ROW_NUMBER", Help: "The number of the row, from 1.", Example: "ROW_NUMBER()", Result: "1",
 			Forms: forms(Form{Refine: bindRowNumber}), Traits: stateful,
@@ -76,12 +77,32 @@ func (f *Form) setWindow(w *window.Func, result schema.Type) {
 // Its argument is the first.
 func (b *Bound) Window() *window.Func { return b.form.window }
 
-func carrying(create func(schema.Kind) *window.Func) Form {
-	return Form{Refine: func(call *Call, form *Form) error {
-		t := call.fields()[0].Type
-		form.setWindow(create(t.Kind), t)
-		return nil
-	}}.takes(schema.Any)
+// shifting returns the forms of PREV or NEXT.
+func shifting(create func(kind schema.Kind, rows int) *window.Func) []Form {
+	form := Form{Refine: func(call *Call, form *Form) (err error) {
+		rows, t := 1, call.fields()[0].Type
+		if len(call.Args) > 1 {
+			rows, err = frameRows(call)
+		}
+		form.setWindow(create(t.Kind, rows), t)
+		return err
+	}}
+	return forms(form.takes(schema.Any), form.takes(schema.Any, schema.Any))
+}
+
+// frameRows returns the second argument, which is a number of rows.
+func frameRows(call *Call) (int, error) {
+	rows, ok := number.ParseDigits(constantText(call, 1))
+	if !ok || rows < 1 || rows > window.MaxFrameRows {
+		return 0, fmt.Errorf("the number of rows must be a constant from 1 to %d", window.MaxFrameRows)
+	}
+	return int(rows), nil
+}
+
+func bindFill(call *Call, form *Form) error {
+	t := call.fields()[0].Type
+	form.setWindow(window.Fill(t.Kind), t)
+	return nil
 }
 
 func bindRowNumber(_ *Call, form *Form) error {
@@ -99,16 +120,16 @@ func bindRunningSum(call *Call, form *Form) error {
 }
 
 func bindMovingAverage(call *Call, form *Form) error {
-	rows, ok := number.ParseDigits(constantText(call, 1))
-	if !ok || rows < 1 || rows > window.MaxFrameRows {
-		return fmt.Errorf("the number of rows must be a constant from 1 to %d", window.MaxFrameRows)
+	rows, err := frameRows(call)
+	if err != nil {
+		return err
 	}
 	kind, result := form.Params[0].Kind, schema.Double
 	isUndeclaredWhole := kind == schema.Boolean || kind == schema.Long && !call.HasWrittenType
 	if kind == schema.Auto || isUndeclaredWhole && !call.Settings.Rules.IntegerDivision {
 		result = schema.Auto
 	}
-	form.setWindow(window.MovingAverage(kind, result, int(rows)), schema.Of(result))
+	form.setWindow(window.MovingAverage(kind, result, rows), schema.Of(result))
 	return nil
 }
 

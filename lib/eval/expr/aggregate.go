@@ -20,7 +20,7 @@ func (s *scope) aggregate(x *syntax.Call, f *aggregate.Func) *term {
 		// A bag of the outer row is summed once, and not once for each item.
 		return s.capture(s.outer.value(x))
 	}
-	if s.takesWindows() {
+	if s.takesWindows() && s.windowing.takesAggregates {
 		if t := s.windowAggregate(x, f); t != nil {
 			return t
 		}

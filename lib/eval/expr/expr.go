@@ -27,6 +27,8 @@ type Env struct {
 	Defines map[string]syntax.FuncSpec
 	// UserFunctions may be nil if there are none.
 	UserFunctions UserFunctions
+	// AllowsLookAhead lets Steps pass NEXT, for a caller that leaves running them to pigforeach or pigfilter.
+	AllowsLookAhead bool
 	// JoinKeys makes the bare name of a join's key unambiguous. It maps that name, in lower case,
 	// to the qualified fields of which the first that is not null gives the value.
 	JoinKeys map[string][]string

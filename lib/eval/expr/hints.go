@@ -52,6 +52,11 @@ array_contains list_contains: x IN list
 lag shift: PREV(x)
 lead: NEXT(x)
 cumsum: RUNNING_SUM(x)
+delta: x - PREV(x)
+ffill fill_down forward_fill: FILL(x)
+rolling_mean slwin: MOVING_AVG(x, n)
+rank dense_rank: ROW_NUMBER() after pigsort, or use pigrank, which gives ties one rank
+corr correlation: COR(rows.x, rows.y)
 current_timestamp current_date getdate sysdate systime today: NOW()
 strftime date_format to_char sec2gmt: ToString(time, "%Y-%m-%d")
 strptime to_date to_timestamp str_to_date from_unixtime date timestamp: ToDate(text, pattern)

@@ -51,6 +51,9 @@ type Steps struct {
 // Steps checks a chain of steps over rows of the given schema.
 func (e *Env) Steps(steps []syntax.Step, in schema.Schema) (*Steps, error) {
 	c := e.newChecker()
+	if e.AllowsLookAhead && e.LooksAhead(steps...) {
+		c.windowing, c.volatiles = new(windowing), 1
+	}
 	chain := c.steps(steps, in, nil)
 	return chain, c.err
 }

@@ -80,12 +80,14 @@ type windowing struct {
 	all []*Window
 	// places are the uses of $NR and its like.
 	places []*Window
+	// takesAggregates is false in a script, where an aggregate is always that of a bag.
+	takesAggregates bool
 }
 
 // WindowedSteps is Steps for an operator that runs the Stages. Window functions and aggregates count within the keys, which may be nil.
 func (e *Env) WindowedSteps(steps []syntax.Step, in schema.Schema, keys []syntax.Expr) (*Steps, error) {
 	c := e.newChecker()
-	c.windowing = new(windowing)
+	c.windowing = &windowing{takesAggregates: !c.rules.GroupsAreBags || keys != nil}
 	chain := c.steps(steps, in, nil)
 	if c.err != nil || len(c.windowing.all) == len(c.windowing.places) {
 		return chain, c.err
@@ -134,6 +136,18 @@ func (e *Env) MayHaveWindows(node syntax.Node) (found bool) {
 	return found
 }
 
+// LooksAhead reports whether any of the steps calls a function such as NEXT.
+func (e *Env) LooksAhead(steps ...syntax.Step) (found bool) {
+	for _, st := range steps {
+		syntax.Walk(st, func(x syntax.Expr) bool {
+			call, isCall := x.(*syntax.Call)
+			found = found || isCall && e.Traits(call.Name).LooksAhead
+			return !found
+		})
+	}
+	return found
+}
+
 func (s *scope) takesWindows() bool { return s.windowing != nil && s.outer == nil }
 
 // addWindow returns the term for a window's result. firstInner is how many windows the scope had before the argument was checked.
@@ -152,7 +166,10 @@ func (s *scope) addWindow(w *Window, result schema.Field, firstInner int) *term 
 // windowCall leaves a window function to the operator.
 func (c *checker) windowCall(site *callSite, bound *builtin.Bound, args []*term) *term {
 	if site.addWindow == nil {
-		return c.fail(site.source, "%s looks ahead, which only the commands pigforeach and pigfilter can; for an ordered bag, use Over(bag, 'lead')", site.function.Name)
+		if c.rules.GroupsAreBags {
+			return c.fail(site.source, "%s looks ahead, which only a relation's FOREACH or FILTER can; for an ordered bag, use Over(bag, 'lead')", site.function.Name)
+		}
+		return c.fail(site.source, "%s looks ahead, which only pigforeach and pigfilter can: pipe the rows through one of them", site.function.Name)
 	}
 	w := &Window{Func: bound.Window()}
 	if len(args) > 0 {

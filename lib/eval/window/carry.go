@@ -9,14 +9,17 @@ import (
 	"pigpipe/lib/lang/schema"
 )
 
-// Previous is PREV of values of the given kind.
-func Previous(kind schema.Kind) *Func {
+// Previous is PREV, so many rows back, of values of the given kind.
+func Previous(kind schema.Kind, rows int) *Func {
+	if rows > 1 {
+		return &Func{New: func() State { return &lag{values: carry{kind: kind}, rows: uint32(rows)} }}
+	}
 	return &Func{New: func() State { return &carry{kind: kind} }}
 }
 
 // Next is NEXT, which is PREV of the rows in reverse.
-func Next(kind schema.Kind) *Func {
-	f := Previous(kind)
+func Next(kind schema.Kind, rows int) *Func {
+	f := Previous(kind, rows)
 	f.Reversed = true
 	return f
 }

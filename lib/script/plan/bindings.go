@@ -50,9 +50,10 @@ func (s *Session) scriptEnv(scalars map[string]*Node) *expr.Env {
 		}
 	}
 	return &expr.Env{
-		Settings:      s.settings(),
-		UserFunctions: s.options.UserFunctions,
-		Defines:       functions,
+		AllowsLookAhead: true,
+		Settings:        s.settings(),
+		UserFunctions:   s.options.UserFunctions,
+		Defines:         functions,
 		Scalars: func(name string) (schema.Schema, value.Value, bool) {
 			n := s.aliases[name]
 			if n == nil {
@@ -68,9 +69,10 @@ func (s *Session) scriptEnv(scalars map[string]*Node) *expr.Env {
 // boundEnv returns the names that checked relations use.
 func (s *Session) boundEnv() *expr.Env {
 	return &expr.Env{
-		Settings:      s.settings(),
-		UserFunctions: s.options.UserFunctions,
-		Defines:       s.bindings.functions,
+		AllowsLookAhead: true,
+		Settings:        s.settings(),
+		UserFunctions:   s.options.UserFunctions,
+		Defines:         s.bindings.functions,
 		Scalars: func(name string) (schema.Schema, value.Value, bool) {
 			n := s.bindings.scalars[name]
 			if n == nil {

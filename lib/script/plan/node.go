@@ -41,6 +41,8 @@ type Node struct {
 	scalarNames, functions []string
 	// volatile says that the node's expressions may give other values when they are computed again.
 	volatile bool
+	// looksAhead says that the node is a row step with NEXT, which only pigforeach and pigfilter can run.
+	looksAhead bool
 	// caster is schema.Type.Caster for the fields of a node that has no schema.
 	caster string
 	// err is the error of the node's check, if a lenient session has deferred it.

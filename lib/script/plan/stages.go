@@ -100,7 +100,7 @@ func (b *stageBuilder) compute(n *Node) fragment {
 			f.useJVM(b.session.options.Properties)
 		}
 		return f
-	case n.isStep() && (n.step() == nil || b.session.enabled(ruleFold)):
+	case n.isStep() && (n.step() == nil || b.session.enabled(ruleFold) && !n.looksAhead):
 		return b.fold(n, b.read(n.Inputs[0]))
 	}
 	return b.operator(n)

@@ -40,7 +40,7 @@ func (c *checker) step(step syntax.Step) (*expr.Steps, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.node.volatile = steps.Volatile()
+	c.node.volatile, c.node.looksAhead = steps.Volatile(), c.env.LooksAhead(step)
 	return steps, nil
 }
 

@@ -88,6 +88,9 @@ func (n *Node) First(count int, chain ...*Node) *Node {
 	limit := limitOp{count: &syntax.Literal{Kind: schema.Long, Text: strconv.Itoa(count)}}
 	first := n.followedBy(nil)
 	for _, step := range chain {
+		if step.looksAhead { // what it makes of a row depends on which others are taken
+			break
+		}
 		limit.giving = append(limit.giving, step.step())
 		first.functions = append(first.functions, step.functions...)
 		first.Scalars = append(first.Scalars, step.Scalars...)
