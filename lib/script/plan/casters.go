@@ -65,3 +65,33 @@ func (casts ownCasts) rewrite(_ int, x syntax.Expr) syntax.Expr {
 	delete(casts, x)
 	return &syntax.Call{Pos: x.Position(), Name: name, Args: []syntax.Expr{syntax.Rewrite(x, rewriter(casts.rewrite).over(0))}}
 }
+
+// castBeforeUnion puts a FOREACH before each input whose bytearrays need their loader's cast to the UNION's types.
+func (s *Session) castBeforeUnion(n *Node, op unionOp) error {
+	united, err := op.check(&checker{node: n})
+	if err != nil || !united.Known() {
+		return nil //nolint:nilerr // the node's own check reports it
+	}
+	for input, in := range n.Inputs {
+		generate, casts := &syntax.Generate{Pos: n.Pos}, false
+		for i, f := range in.Schema {
+			item := &syntax.Item{Pos: n.Pos, X: &syntax.Index{Pos: n.Pos, Index: i}}
+			generate.Items = append(generate.Items, item)
+			if f.Kind != schema.Bytearray || f.Caster == "" {
+				continue
+			}
+			to := op.unitedType(n, united, input, i)
+			if to.Kind != schema.Bytearray {
+				item.X, casts = &syntax.Cast{Pos: n.Pos, Type: to, X: item.X}, true
+			}
+		}
+		if !casts {
+			continue
+		}
+		n.Inputs[input] = &Node{Alias: in.Alias, Inputs: []*Node{in}, inputAliases: []string{in.Alias}, op: foreachOp{generate: generate}}
+		if err := s.checkOrDefer(n.Inputs[input]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
@@ -21,7 +23,11 @@ var _ interface {
 
 func init() {
 	registerOperator(func(s *Session, n *Node, parsed *syntax.Union) (operator, error) {
-		return unionOp{byName: parsed.OnSchema}, s.connect(n, parsed.Inputs...)
+		op := unionOp{byName: parsed.OnSchema}
+		if err := s.connect(n, parsed.Inputs...); err != nil {
+			return nil, err
+		}
+		return op, s.castBeforeUnion(n, op)
 	})
 }
 
@@ -42,6 +48,15 @@ func (op unionOp) check(c *checker) (schema.Schema, error) {
 		schemas = append(schemas, in.Schema)
 	}
 	return schema.United(schema.Bytearray, schemas...), nil
+}
+
+// unitedType returns the type that the result gives a field of an input.
+func (op unionOp) unitedType(n *Node, united schema.Schema, input, field int) schema.Type {
+	if op.byName {
+		_, sources, _ := schema.UnitedByName(n.namedInputs()...) // it has given united
+		field = slices.Index(sources[input], field)
+	}
+	return united[field].Type
 }
 
 func (op unionOp) rewrite(rewriter) operator { return op }
