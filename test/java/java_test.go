@@ -27,12 +27,14 @@ func setUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", here+":"+os.Getenv("PATH"))
+	t.Setenv("XDG_CACHE_HOME", filepath.Dir(filepath.Dir(os.Getenv("JAVA_CACHE")))) // built.Use has changed HOME
 	t.Setenv("PIG_HOME", "")
 	t.Setenv("PIG_CLASSPATH", "")
 }
 
 func TestCases(t *testing.T) {
 	setUp(t)
+	t.Setenv("PIG_OPTS", "-XX:TieredStopAtLevel=1") // the cases have a few rows each
 	paths, err := filepath.Glob("cases/*/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
@@ -57,12 +59,10 @@ func TestCases(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	setUp(t)
-	cache := os.Getenv("JAVA_CACHE")
 	testscript.Run(t, testscript.Params{Dir: "commands", Setup: func(env *testscript.Env) error {
-		env.Setenv("JAVA_CACHE", cache)
-		env.Setenv("HOME", os.Getenv("HOME"))
-		env.Setenv("XDG_CACHE_HOME", filepath.Dir(filepath.Dir(cache)))
-		env.Setenv("JAVA_HOME", os.Getenv("JAVA_HOME"))
+		for _, name := range []string{"JAVA_CACHE", "HOME", "XDG_CACHE_HOME", "JAVA_HOME"} {
+			env.Setenv(name, os.Getenv(name))
+		}
 		return nil
 	}})
 }
