@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
@@ -116,9 +117,21 @@ func exists(path string) bool {
 func CacheDir() string {
 	folder, err := os.UserCacheDir()
 	if err != nil {
-		return filepath.Join(os.TempDir(), fmt.Sprint("pigpipe-", os.Getuid()), "java")
+		return filepath.Join(privateTempDir(), "java")
 	}
 	return filepath.Join(folder, "pigpipe", "java")
+}
+
+// privateTempDir stands in for the cache of a user who has no home. Code runs from it and anyone can foresee its name,
+// so it must be this user's alone. Otherwise the result is a path under which nothing can be found or made.
+func privateTempDir() string {
+	folder := filepath.Join(os.TempDir(), fmt.Sprint("pigpipe-", os.Getuid()))
+	_ = os.Mkdir(folder, 0o700) // it is checked next
+	info, err := os.Lstat(folder)
+	if err != nil || !info.IsDir() || info.Mode().Perm()&0o022 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return os.DevNull
+	}
+	return folder
 }
 
 // SetupDir returns the folder of the jars that pig --setup-java fetches.
