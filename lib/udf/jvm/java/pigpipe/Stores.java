@@ -1,6 +1,9 @@
 package pigpipe;
 
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.mapred.JobConf;
@@ -40,8 +43,12 @@ import org.apache.pig.impl.util.UDFContext;
 final class Stores implements Service {
     /** Above that of the hook which closes Hadoop's file systems. */
     private static final int HOOK_PRIORITY = 100;
-    /** How long the JVM may outlive a command that was killed, in order to abort its job. */
-    private static final long ABORT_MILLIS = 20_000;
+    /** How long the abort for a killed command waits for a batch that is being written. */
+    private static final long BATCH_MILLIS = 1000;
+
+    /** Is held while a batch is written. All other actions hold the monitor. */
+    private final Lock writing = new ReentrantLock();
+    private volatile boolean isExiting;
 
     private StorageTarget target;
     private String location;
@@ -62,7 +69,15 @@ final class Stores implements Service {
     private long rows;
 
     @Override
-    public synchronized void serve(String action, Decoder arguments, Encoder results) throws Exception {
+    public void serve(String action, Decoder arguments, Encoder results) throws Exception {
+        if (action.equals("put")) {
+            put(arguments);
+        } else {
+            control(action, arguments, results);
+        }
+    }
+
+    private synchronized void control(String action, Decoder arguments, Encoder results) throws IOException, InterruptedException {
         switch (action) {
             case "describe":
                 describe(arguments, results);
@@ -74,9 +89,6 @@ final class Stores implements Service {
             case "open":
                 prepareJob(arguments, overwrites(frontEnd));
                 open();
-                break;
-            case "put":
-                put(arguments);
                 break;
             case "commit":
                 commit();
@@ -158,7 +170,6 @@ final class Stores implements Service {
     }
 
     private void open() throws IOException, InterruptedException {
-        Worker.graceMillis = ABORT_MILLIS;
         ShutdownHookManager.get().addShutdownHook(this::abortAtExit, HOOK_PRIORITY);
         if (jobCommitter != null) {
             jobCommitter.setupJob(job);
@@ -180,17 +191,28 @@ final class Stores implements Service {
     }
 
     private void put(Decoder arguments) {
+        writing.lock();
         try {
             while (arguments.hasMore()) {
+                requireRunning();
                 rows++;
                 storer.putNext((Tuple) arguments.value());
             }
         } catch (IOException e) { // which the decorator has put round the storer's own
             throw new Failure("at row " + rows + ": " + Failure.explain(e.getCause() == null ? e : e.getCause()));
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    private void requireRunning() {
+        if (isExiting) {
+            throw new Failure("the JVM was told to exit");
         }
     }
 
     private void commit() throws IOException, InterruptedException {
+        requireRunning();
         if (writer != null) {
             writer.close(task);
         }
@@ -210,7 +232,7 @@ final class Stores implements Service {
     }
 
     /** Leaves the writer open, since closing one may publish its rows. */
-    private void abort() throws IOException {
+    private synchronized void abort() throws IOException {
         if (!isOpen) {
             return;
         }
@@ -228,14 +250,21 @@ final class Stores implements Service {
         }
     }
 
-    /** Aborts the job of a command that was killed. */
-    private synchronized void abortAtExit() {
+    /** Aborts the job of a command that was killed, also if the storer hangs in a row. */
+    private void abortAtExit() {
+        Worker.ABORTING.readLock().lock();
+        isExiting = true;
         try {
+            if (writing.tryLock(BATCH_MILLIS, TimeUnit.MILLISECONDS)) {
+                writing.unlock();
+            }
             Host.adoptThread();
             TaskContexts.restoreUdfContext(configuration);
             abort();
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | InterruptedException | RuntimeException e) {
             System.err.println("can't remove the unfinished output " + location + ": " + e);
+        } finally {
+            Worker.ABORTING.readLock().unlock();
         }
     }
 }

@@ -12,14 +12,20 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** The JVM's entry point. It passes each request to the thread of its channel, as lib/udf/worker describes. */
 public final class Worker {
     private static final int STATUS_BROKEN = 1;
     private static final int STATUS_OUT_OF_MEMORY = 3;
     private static final long STACK_BYTES = 16 << 20;
-    /** How long shutdown hooks have once the parent is gone. */
-    static volatile long graceMillis = 2000;
+    /** How long shutdown hooks have once the parent is gone, and how much longer one that is aborting a job has. */
+    private static final long GRACE_MILLIS = 2000;
+    private static final long ABORT_MILLIS = 20_000;
+    /** A storer holds the read lock while it aborts the job of a command that was killed. */
+    static final ReadWriteLock ABORTING = new ReentrantReadWriteLock();
 
     private Worker() {}
 
@@ -64,7 +70,8 @@ public final class Worker {
         try (InputStream lifeline = new FileInputStream("/dev/fd/5")) {
             lifeline.read();
             start("exit", () -> System.exit(STATUS_BROKEN));
-            Thread.sleep(graceMillis);
+            Thread.sleep(GRACE_MILLIS);
+            ABORTING.writeLock().tryLock(ABORT_MILLIS, TimeUnit.MILLISECONDS);
         } catch (IOException | InterruptedException e) {
             System.err.println(e);
         } finally {
