@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,8 +15,10 @@ import (
 // leastHeap is what Hadoop's and Pig's classes need to start.
 const leastHeap = 64 << 20
 
-// command returns the command that starts the JVM.
-func (g *Guest) command() (*exec.Cmd, error) {
+const quickCompilerOnly = "-XX:TieredStopAtLevel=1"
+
+// command returns the command that starts the JVM. It ends in the class path and the main class.
+func (g *Guest) command(mainClass string, options ...string) (*exec.Cmd, error) {
 	java, err := findJava()
 	if err != nil {
 		return nil, err
@@ -33,7 +36,7 @@ func (g *Guest) command() (*exec.Cmd, error) {
 	for _, name := range []string{"io", "lang", "lang.reflect", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic"} {
 		args = append(args, "--add-opens=java.base/java."+name+"=ALL-UNNAMED")
 	}
-	args = append(args, sharingOptions(java, args, classPath)...)
+	args = slices.Concat(args, sharingOptions(java, args, classPath), options)
 	// PIG_HEAPSIZE and PIG_OPTS are those of Pig's own launcher.
 	if megabytes := os.Getenv("PIG_HEAPSIZE"); megabytes != "" {
 		args = append(args, "-Xmx"+megabytes+"m")
@@ -41,7 +44,7 @@ func (g *Guest) command() (*exec.Cmd, error) {
 		args = append(args, fmt.Sprintf("-Xmx%dm", max(g.Heap(), leastHeap)>>20))
 	}
 	args = append(args, strings.Fields(os.Getenv("PIG_OPTS"))...)
-	return exec.Command(java, append(args, "-cp", strings.Join(classPath, ":"), "pigpipe.Worker")...), nil
+	return exec.Command(java, append(args, "-cp", strings.Join(classPath, ":"), mainClass)...), nil
 }
 
 // ShippedFolder has the jars of a cluster's task. Those of RuntimeClassPath are in runtime/N, in their order.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
 	"sync"
 
 	"pigpipe/lib/engine/value"
@@ -17,10 +16,8 @@ import (
 
 // Guest is a JVM. It starts when it is first used, and ends with this process at the latest.
 type Guest struct {
-	// Heap, if set, returns the most bytes that the heap may take. It is asked when the JVM starts.
+	// Heap, returns the most bytes that the heap may take, when the JVM starts. It is set wherever the JVM works on rows.
 	Heap func() int
-	// Prepare, if set, may change the command before the JVM starts.
-	Prepare func(*exec.Cmd)
 
 	mu         sync.Mutex
 	properties map[string]string
@@ -88,14 +85,15 @@ func (g *Guest) start() error {
 	if g.process != nil && !g.process.HasEnded() {
 		return nil
 	}
-	cmd, err := g.command()
+	var options []string
+	if g.Heap == nil {
+		options = []string{quickCompilerOnly} // it only checks a script, so the optimising compiler would never pay off
+	}
+	cmd, err := g.command("pigpipe.Worker", options...)
 	if err != nil {
 		return err
 	}
 	cmd.Stdout = scriptOutput()
-	if g.Prepare != nil {
-		g.Prepare(cmd)
-	}
 	g.process, err = worker.StartShared(cmd)
 	if err != nil {
 		return err

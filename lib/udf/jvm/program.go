@@ -7,15 +7,13 @@ import (
 
 // ProgramCommand returns the command that runs a program which embeds Pig Latin. It lacks the folder that pigpipe.Program takes.
 func ProgramCommand() (*exec.Cmd, error) {
-	cmd, err := new(Guest).command()
+	cmd, err := new(Guest).command("pigpipe.Program")
 	if err != nil {
 		return nil, err
 	}
-	last := len(cmd.Args) - 1
-	cmd.Args[last] = "pigpipe.Program"
 	settings := os.Getenv("HADOOP_CONF_DIR")
 	if settings != "" {
-		cmd.Args[last-1] += ":" + settings // to read results from a cluster
+		cmd.Args[len(cmd.Args)-2] += ":" + settings // to read results from a cluster
 	}
 	return cmd, nil
 }

@@ -35,7 +35,7 @@ func sharingOptions(java string, options, classPath []string) []string {
 	err := buildOnce(archive, func(scratch string) (string, error) {
 		removeUnused()
 		made := filepath.Join(scratch, "classes.jsa")
-		args := []string{"-XX:ArchiveClassesAtExit=" + made, "-XX:TieredStopAtLevel=1", "-cp", strings.Join(classPath, ":"), "pigpipe.Rehearsal"}
+		args := []string{"-XX:ArchiveClassesAtExit=" + made, quickCompilerOnly, "-cp", strings.Join(classPath, ":"), "pigpipe.Rehearsal"}
 		rehearsal := exec.Command(java, slices.Concat(options, args)...)
 		rehearsal.Dir = scratch
 		if rehearsal.Run() != nil || !exists(made) {

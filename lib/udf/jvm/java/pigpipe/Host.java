@@ -21,6 +21,9 @@ final class Host implements Service {
     private static final String[] DEFAULT_IMPORTS = {
         "", "java.lang.", "org.apache.pig.builtin.", "org.apache.pig.impl.builtin.",
     };
+    /** Hadoop's default of 4 KB costs a system call for every few rows. */
+    private static final String BUFFER_PROPERTY = "io.file.buffer.size";
+    private static final int BUFFER_BYTES = 64 << 10;
     private static volatile Properties properties = new Properties();
     private static JobConf configuration;
 
@@ -87,6 +90,9 @@ final class Host implements Service {
         if (configuration == null) {
             configuration = new JobConf();
             configuration.setClassLoader(JARS);
+            if (configuration.getInt(BUFFER_PROPERTY, 0) < BUFFER_BYTES) {
+                configuration.setInt(BUFFER_PROPERTY, BUFFER_BYTES);
+            }
             for (String key : properties.stringPropertyNames()) {
                 configuration.set(key, properties.getProperty(key));
             }

@@ -1,8 +1,12 @@
 package pigpipe;
 
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.pig.FuncSpec;
 import org.apache.pig.data.BagFactory;
 import org.apache.pig.impl.util.Utils;
 
@@ -34,7 +38,23 @@ public final class Rehearsal {
         ask(load, "describe", "PigStorage", none, "rows", "", text);
         ask(load, "plan", text, none, Arrays.asList(0), 0, 1);
         ask(new SplitReader(), "open", load.target.signature, 0);
+
+        rehearseJython(text);
         System.exit(0);
+    }
+
+    private static void rehearseJython(Object parameters) throws Exception {
+        String source = "@outputSchema('text:chararray')\ndef f(text):\n    return text.upper()\n";
+        Files.write(Paths.get("f.py"), source.getBytes(StandardCharsets.UTF_8));
+        FuncSpec spec;
+        try {
+            spec = Scripts.load("jython", "f.py", true).get("f");
+        } catch (Failure e) {
+            return; // the engine's jar is not there
+        }
+        Service functions = new Functions();
+        ask(functions, "open", 1, spec.getClassName(), Arrays.asList(spec.getCtorArgs()), false, parameters);
+        ask(functions, "exec", 1, 1, Collections.emptyList(), "word");
     }
 
     private static void ask(Service service, String action, Object... arguments) throws Exception {

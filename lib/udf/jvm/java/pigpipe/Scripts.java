@@ -42,7 +42,7 @@ final class Scripts implements Service {
         });
     }
 
-    private static synchronized Map<String, FuncSpec> load(String language, String path, boolean afresh) {
+    static synchronized Map<String, FuncSpec> load(String language, String path, boolean afresh) {
         String key = language + " " + path;
         if (afresh || !FILES.containsKey(key)) {
             Properties properties = new Properties();
