@@ -39,6 +39,9 @@ func (o *optimiser) withUntypedItem(n *Node, i int) *Node {
 	if !hasForm {
 		return nil
 	}
+	if item.As.Known() && o.onlyRenames(n, &item) {
+		item.As = namesOf(item.As) // a type that only restates the declared one is no cast in Pig
+	}
 	name := bind(functions, call.Name, spec, sameSpec)
 	item.X = &syntax.Call{Pos: call.Pos, Name: name, Args: call.Args}
 	generate.Items = slices.Clone(generate.Items)
