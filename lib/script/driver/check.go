@@ -64,7 +64,7 @@ func (m *missingCode) err() error {
 	for i, line := range lines {
 		lines[i] = strings.TrimPrefix(line, ": ")
 	}
-	return fmt.Errorf("%w\nIn all, %d classes or jars are missing:\n  %s", m.first, len(lines), strings.Join(lines, "\n  "))
+	return fmt.Errorf("%w\n  In all, %d classes or jars are missing:\n  %s", m.first, len(lines), strings.Join(lines, "\n  "))
 }
 
 // stopChecking ends the processes that check calls of users' functions.
