@@ -49,6 +49,16 @@ type splitFile struct {
 	rows    bytes.Buffer
 	waiting bool
 	held    io.Closer // keeps a pipe open between writes
+	// drain is set while the sink is closed, which is when a typed format writes all its rows.
+	drain func() error
+}
+
+func (f *splitFile) Write(p []byte) (int, error) {
+	f.rows.Write(p)
+	if f.drain != nil && f.rows.Len() > gatheredBytes {
+		return len(p), f.drain()
+	}
+	return len(p), nil
 }
 
 func newSplitFiles(call *command.Call, live bool) *splitFiles {
@@ -88,7 +98,7 @@ func (s *splitFiles) add(path string, writer *store.Writer, rows []byte) error {
 
 func (s *splitFiles) create(path string, writer *store.Writer) (f *splitFile, err error) {
 	f = &splitFile{codec: codec.Named(path)}
-	f.sink, err = writer.Open(&f.rows)
+	f.sink, err = writer.Open(f)
 	if err != nil {
 		return nil, err
 	}
@@ -109,19 +119,30 @@ func (s *splitFiles) write() {
 			s.err = f.sink.Flush()
 		}
 		if s.err == nil {
-			s.err = f.Append(func(w io.Writer) error { return s.packer.Write(w, f.codec, f.rows.Bytes()) })
+			s.err = s.appendRows(f)
 		}
 		f.rows, f.waiting = bytes.Buffer{}, false
 	}
 	s.waiting, s.gathered = s.waiting[:0], 0
 }
 
+func (s *splitFiles) appendRows(f *splitFile) error {
+	defer f.rows.Reset()
+	return f.Append(func(w io.Writer) error { return s.packer.Write(w, f.codec, f.rows.Bytes()) })
+}
+
 // endFiles adds what a format has after its last row.
 func (s *splitFiles) endFiles() {
 	for _, f := range s.byPath {
+		s.err = cmp.Or(s.err, f.sink.Flush())
+		f.drain = func() error { return s.appendRows(f) }
 		s.err = cmp.Or(s.err, f.sink.Close())
 		if !f.waiting && f.rows.Len() > 0 {
 			s.waiting, f.waiting = append(s.waiting, f), true
+		}
+		s.gathered += f.rows.Len()
+		if s.err == nil && s.gathered > gatheredBytes {
+			s.write()
 		}
 	}
 }

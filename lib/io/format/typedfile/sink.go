@@ -37,7 +37,7 @@ func (f *Format) Writer(r *store.Request) *store.Writer {
 	w := &writer{
 		format: f, schema: r.Schema, untyped: r.Untyped, isLive: r.Live && f.Streams, idle: newContexts(threads),
 		groupBytes: min(f.GroupBytes, max(memory/4/groupOverhead/threads, surveyBytes)),
-		spool:      spool{file: spill.NewFile(r.TmpDir)},
+		spool:      spool{file: spill.NewFile(r.TmpDir)}, profiles: map[string]*profile{},
 	}
 	w.waits = !r.Schema.Known() || r.Schema.HasRest() || slices.ContainsFunc(w.newProfiles(r.Schema), (*profile).needsValues)
 	allowance := 2 * w.groupBytes
@@ -52,7 +52,9 @@ func (f *Format) Writer(r *store.Request) *store.Writer {
 			return appendBlock(ctx, dst, b, w.schema)
 		},
 		Wrap: func(out io.Writer) store.Sink {
-			return &sink{writer: w, out: out, width: len(w.schema), tasks: pipeline{idle: w.idle}}
+			s := &sink{writer: w, out: out, width: len(w.schema), tasks: pipeline{idle: w.idle}}
+			w.unprofiled = append(w.unprofiled, s)
+			return s
 		},
 	}
 }
@@ -74,6 +76,10 @@ type writer struct {
 	groupBytes int
 	spool      spool
 	idle       chan *column.Context
+	// profiles go by name, and stand for all the files, so that those can be read together. The sinks in unprofiled have
+	// yet to add theirs. No file is closed before all have their rows.
+	profiles   map[string]*profile
+	unprofiled []*sink
 }
 
 func (w *writer) newProfiles(s schema.Schema) []*profile {
@@ -95,6 +101,7 @@ type sink struct {
 	width int
 	// closer, if set, gives JSON's late keys their fields.
 	closer  *rest.Closer
+	names   []string
 	fields  []Field
 	encoder Encoder
 	started int64 // rows
@@ -173,7 +180,24 @@ func (s *sink) read(ctx *column.Context, group queue) (*column.Batch, error) {
 }
 
 // open settles the fields, and starts the file.
-func (s *sink) open() error {
+func (s *sink) open() (err error) {
+	for ; len(s.unprofiled) > 0; s.unprofiled = s.unprofiled[1:] {
+		if err := s.unprofiled[0].addProfiles(); err != nil {
+			return err
+		}
+	}
+	for _, name := range s.names {
+		s.fields = append(s.fields, Field{name, s.profiles[name].settle()})
+	}
+	if err := checkNames(s.fields, s.format.Name); err != nil {
+		return err
+	}
+	s.encoder, err = s.format.Open(s.out, s.fields)
+	return err
+}
+
+// addProfiles finds the names of the file's fields, and adds what its rows show of their types to the writer's profiles.
+func (s *sink) addProfiles() error {
 	fields, err := s.findFields()
 	if err != nil {
 		return err
@@ -197,12 +221,15 @@ func (s *sink) open() error {
 			return err
 		}
 	}
-	s.fields = fieldsOf(store.DistinctNames(fields), profiles)
-	if err := checkNames(s.fields, s.format.Name); err != nil {
-		return err
+	s.names = store.DistinctNames(fields)
+	for i, name := range s.names {
+		if s.profiles[name] == nil {
+			s.profiles[name] = profiles[i]
+		} else {
+			s.profiles[name].mergeProfile(profiles[i])
+		}
 	}
-	s.encoder, err = s.format.Open(s.out, s.fields)
-	return err
+	return nil
 }
 
 // findFields returns the schema with a field for each late key, and for each cell that it does not reach.
