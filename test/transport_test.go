@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"pigpipe/lib/io/format"
+	"pigpipe/lib/io/format/load"
 )
 
 var rounds = flag.Int("format-rounds", 12, "scales the number of files that the property tests of formats make")
@@ -174,10 +175,13 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
+// isBinary counts workbooks too, which are read as text once they are unpacked.
+func isBinary(f *format.Format) bool { return f.IsBinary() || f.Reader == load.XLSX }
+
 func TestSameBytesGiveSameRows(t *testing.T) {
 	t.Parallel()
 	for name := range strings.SplitSeq(format.ReadableNames(), ", ") {
-		if !slices.ContainsFunc(fileKinds, func(k fileKind) bool { return k.from == name }) && !format.Named(name).IsBinary() {
+		if !slices.ContainsFunc(fileKinds, func(k fileKind) bool { return k.from == name }) && !isBinary(format.Named(name)) {
 			t.Errorf("no files are made of the text format %s", name)
 		}
 	}

@@ -136,6 +136,8 @@ func (s *scope) function(x *syntax.Call, spec syntax.FuncSpec) *term {
 			args = append(args, argument{term: s.asField(s.value(arg))})
 		case !isSpan:
 			args = append(args, argument{term: s.value(arg)})
+		case fields.ragged && f.Traits.Stateful && s.takesWindows():
+			args = append(args, argument{term: s.soleField(x, fields.first)})
 		case fields.ragged:
 			args, ragged = append(args, argument{first: fields.first}), true
 		default:

@@ -1,10 +1,12 @@
 package expr
 
 import (
+	"fmt"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
+	"slices"
 )
 
 // span is the fields that * or a range stands for.
@@ -98,5 +100,17 @@ func fieldsOf(terms []*term) schema.Schema {
 func batchOf(terms []*term, f *frame) *column.Batch {
 	return column.Computed(f.N, len(terms), func(ctx *column.Context, i int, rows []int32) *column.Column {
 		return terms[i].eval(ctx, f.pick(ctx, rows))
+	})
+}
+
+// soleField is the argument of a window function that is given * or an open range in rows of no schema. That must be one field.
+func (s *scope) soleField(call *syntax.Call, field int) *term {
+	t := s.field(field)
+	return computed(t.Type, func(ctx *column.Context, f *frame) *column.Column {
+		c := t.eval(ctx, f)
+		if row := slices.IndexFunc(f.Widths(ctx), func(width int32) bool { return int(width) > field+1 }); row >= 0 {
+			ctx.Fail(fmt.Errorf("%s takes one field, but the row%s has more: name the field", syntax.String(call), c.Where(row)))
+		}
+		return c
 	})
 }
