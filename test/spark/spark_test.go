@@ -5,8 +5,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,6 +34,9 @@ func useCluster(t *testing.T) {
 	must(t, err)
 	t.Setenv("XDG_CACHE_HOME", cache)
 	t.Setenv("HOME", t.TempDir())
+	if signal.Ignored(syscall.SIGINT) { // as under &, and the commands would inherit that
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
+	}
 }
 
 // TestOwnApplication has the scripts that start and end one. They take turns, since an application takes all the workers.
@@ -46,6 +52,7 @@ func TestSharedApplication(t *testing.T) {
 	useCluster(t)
 	startS3(t)
 	t.Setenv("PIG_SPARK_APPLICATION", t.TempDir())
+	t.Setenv("PIG_SPARK_OWNER", strconv.Itoa(os.Getpid()))
 	t.Cleanup(func() { must(t, exec.Command("pigspark", "stop").Run()) })
 	// The application keeps the working folder of the script that starts it, so that one must stay.
 	first := exec.Command("pig", "-x", "spark", "-e", "a = LOAD 'install'; DUMP a;")

@@ -154,6 +154,9 @@ func supervise(c job.Call) error {
 	if !a.isWanted() {
 		return a.remove()
 	}
+	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+		return nil // the log ends with Spark's own words
+	}
 	return err
 }
 
