@@ -23,7 +23,7 @@ endef
 copy = @mkdir -p "$(DESTDIR)$(PREFIX)/$(1)" && install -m $(2) $(3) "$(DESTDIR)$(PREFIX)/$(1)"
 remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")
 
-.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-s3 test-interop test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
+.PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-spark test-s3 test-interop test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
 
 all:
 	go build -pgo $(PGO) -ldflags '-s -w' -o bin/ ./cmd/...
@@ -97,6 +97,11 @@ CLUSTER = -short
 test-cluster: all
 	hadoop=$$(test/cluster/install) && CLUSTER_HADOOP=$$hadoop \
 		go test -count=1 -timeout 60m -exec "$$PWD/test/cluster/isolate" ./test/cluster -v $(CLUSTER)
+
+# Runs pig on a standalone Spark, on loopback. Needs Linux, pip, Maven and JDK 17. It takes CLUSTER= too.
+test-spark: all
+	spark=$$(test/spark/install) && cache=$$(test/java/install) && SPARK_HOME=$$spark JAVA_CACHE=$$cache \
+		go test -count=1 -timeout 60m -exec "$$PWD/test/cluster/isolate $$PWD/test/spark/with-cluster" ./test/spark -v $(CLUSTER)
 
 # Runs scripts and commands with jars. Needs Maven and JDK 17.
 test-java: all
