@@ -27,5 +27,8 @@
       <groupId>org.scala-lang</groupId><artifactId>scala-library</artifactId><version>2.12.18</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.15.2</version>
+    </dependency>
   </dependencies>
 </project>

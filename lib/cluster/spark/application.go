@@ -74,7 +74,7 @@ func (a *application) isRunning() bool {
 	if err != nil {
 		return false
 	}
-	defer lock.Close()
+	defer func() { _ = lock.Close() }() // we write nothing through it
 	return syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil
 }
 
@@ -87,7 +87,7 @@ func (a *application) start(messages io.Writer, submit, name string) (started bo
 	if err != nil {
 		return false, err
 	}
-	defer lock.Close()
+	defer func() { _ = lock.Close() }() // we write nothing through it
 	settings := scriptSettings()
 	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
@@ -121,7 +121,7 @@ func (a *application) detach(lock *os.File, submit []string) error {
 	if err != nil {
 		return err
 	}
-	defer log.Close()
+	defer func() { _ = log.Close() }() // we write nothing through it
 	cmd := exec.Command("bash", append([]string{"-c", `"$0" "$@" &`, self, "supervise", "--", a.folder, strconv.Itoa(a.owner)}, submit...)...)
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{lock}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -184,7 +184,7 @@ func (a *application) stop() error {
 		if err != nil {
 			return err
 		}
-		defer lock.Close()
+		defer func() { _ = lock.Close() }() // we write nothing through it
 		if err := cmp.Or(os.WriteFile(a.file(stopFile), nil, 0o600), syscall.Flock(int(lock.Fd()), syscall.LOCK_SH)); err != nil {
 			return fmt.Errorf("can't stop the Spark application: %w", err)
 		}
