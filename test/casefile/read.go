@@ -78,6 +78,7 @@ func unescape(text string) string {
 
 // LocalOnly are the conformance cases whose answers hold only for -x local, with the reason.
 var LocalOnly = map[string]string{
-	"load/record-delimiter": "a cluster refuses textinputformat.record.delimiter",
-	"store/output-basename": "it names the one part file, and three reducers write three",
+	"load/record-delimiter":            "a cluster refuses textinputformat.record.delimiter",
+	"load/record-delimiter-paragraphs": "a cluster refuses textinputformat.record.delimiter",
+	"store/output-basename":            "it names the one part file, and three reducers write three",
 }
