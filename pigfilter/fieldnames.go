@@ -156,6 +156,9 @@ func selectFields(patterns []fieldPattern, s schema.Schema) (*selection, error) 
 
 func (p fieldPattern) find(s schema.Schema) (int, error) {
 	at, err := s.Find(p.name(), true)
+	if err != nil && p == "$NF" && s.Known() && s.Rests() == nil {
+		return len(s) - 1, nil
+	}
 	position, notNumber := strconv.Atoi(strings.TrimPrefix(string(p), "$"))
 	switch {
 	case err == nil || p[0] != '$' || notNumber != nil || position < 0:

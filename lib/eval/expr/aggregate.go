@@ -1,10 +1,13 @@
 package expr
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
 
+	"pigpipe/lib/base/datetime"
+	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/eval/aggregate"
 	"pigpipe/lib/lang/schema"
@@ -78,6 +81,9 @@ func (s *scope) aggregated(x *syntax.Call) (bag *relation, overRows bool) {
 		if t.Kind != schema.Bag && !t.Kind.IsUntyped() {
 			t = s.fail(arg, "%s needs a bag, such as a group's, and this is %s", x.Name, describe(t.Type))
 		}
+		if t.Kind.IsUntyped() && !s.rules.GroupsAreBags && !s.takesWindows() {
+			t = refuseSingleValues(x, t)
+		}
 		return s.relationOf(arg, t), false
 	}
 	rows := s.group.inputs[0]
@@ -87,6 +93,30 @@ func (s *scope) aggregated(x *syntax.Call) (bag *relation, overRows bool) {
 	inner := s.itemScope(rows)
 	before := s.volatiles
 	return s.projection(rows, inner, []*term{inner.aggregand(s.env.functionName(x.Name), arg)}, s.volatiles > before), true
+}
+
+// refuseSingleValues stops the run if an aggregate's argument holds a number or a date in place of a bag.
+// The user then meant all the rows, as in pigforeach, and null would be a wrong answer.
+func refuseSingleValues(x *syntax.Call, t *term) *term {
+	guarded := *t
+	guarded.plain = false
+	guarded.eval = func(ctx *column.Context, f *frame) *column.Column {
+		c := t.eval(ctx, f)
+		for row := 0; row < c.N && !ctx.Lenient; row++ {
+			v := c.Value(row)
+			if v.IsNull() || v.Kind.IsNested() {
+				continue
+			}
+			text := v.Text(&ctx.Arena)
+			if _, _, class := number.ParseAuto(text); class != number.None || datetime.HasISODashes(text) {
+				ctx.Fail(fmt.Errorf("%s needs a bag here, and found %s%s: to aggregate over rows, pipe them to pigforeach or pigfilter",
+					syntax.String(x), column.Excerpt(text), c.Where(row)))
+				break
+			}
+		}
+		return c
+	}
+	return &guarded
 }
 
 // aggregand checks what is aggregated from each row. As in awk, a condition adds up as 1 or 0,

@@ -96,7 +96,7 @@ func (e *Env) WindowedSteps(steps []syntax.Step, in schema.Schema, keys []syntax
 	for i, st := range chain.steps {
 		s := st.input()
 		if len(s.windows) > 0 {
-			compiled, err := e.Keys(keys, s.schema)
+			compiled, err := e.stageKeys(keys, s.schema, in)
 			if err != nil {
 				return nil, err
 			}
@@ -108,6 +108,18 @@ func (e *Env) WindowedSteps(steps []syntax.Step, in schema.Schema, keys []syntax
 	}
 	chain.Stages = stages
 	return chain, nil
+}
+
+// stageKeys checks the keys against the rows of a stage. first is the schema before any step.
+func (e *Env) stageKeys(keys []syntax.Expr, stage, first schema.Schema) ([]*Expr, error) {
+	compiled, err := e.Keys(keys, stage)
+	if err == nil {
+		return compiled, nil
+	}
+	if _, errAtFirst := e.Keys(keys, first); errAtFirst != nil {
+		return nil, err
+	}
+	return nil, syntax.Errorf(keys[0].Position(), "--by needs a field that an earlier step has dropped or renamed: keep it until after the last window function")
 }
 
 func neededFields(steps []step, keys []*Expr) []int {
