@@ -9,16 +9,15 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.mapred.JobClient;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
 import org.apache.hadoop.streaming.StreamJob;
 import org.apache.hadoop.util.ToolRunner;
 import org.apache.log4j.Appender;
@@ -29,15 +28,16 @@ import org.apache.log4j.spi.Filter;
 import org.apache.log4j.spi.LoggingEvent;
 
 /**
- * Hadoop for the tests, in one JVM and on loopback: `Cluster local|yarn FOLDER`.
+ * Hadoop for the tests, in one JVM and on loopback: `Cluster local|yarn|secure FOLDER`.
  *
- * <p>With yarn it starts HDFS and YARN. It writes the client's settings to FOLDER/core-site.xml, prints a port,
+ * <p>Unless local it starts the Daemons. It writes the client's settings to FOLDER, prints a port,
  * and runs until its input ends. On that port it does what the hadoop command would, which spares a JVM for each job.
  */
 public final class Cluster {
   private static final String LOOPBACK = "127.0.0.1";
   /** Hadoop declares its options through static fields, so only one command at a time may be reading its own. */
   private static final ReentrantLock PARSING = new ReentrantLock();
+  private static Daemons daemons;
 
   public static void main(String[] args) throws Exception {
     File folder = new File(args[1]);
@@ -45,10 +45,18 @@ public final class Cluster {
     conf.addResource("test-site.xml");
     conf.set("hadoop.tmp.dir", new File(folder, "tmp").getPath());
     conf.set("mapreduce.jobtracker.staging.root.dir", new File(folder, "staging").getPath());
-    if (args[0].equals("yarn")) {
-      conf = startDaemons(conf, folder);
+    if (args[0].equals("local")) {
+      conf.set("mapreduce.task.io.sort.mb", "8"); // all tasks share this heap
+    } else {
+      daemons = new Daemons(conf, folder, args[0].equals("secure"));
+      conf = daemons.settings();
     }
-    writeChanges(conf, new File(folder, "core-site.xml"));
+    // Each of Hadoop's default files is read after the site files before it, and would undo them.
+    File core = new File(folder, "core-site.xml");
+    writeChanges(conf, core);
+    for (String part : new String[] {"hdfs", "mapred", "yarn"}) {
+      Files.copy(core.toPath(), new File(folder, part + "-site.xml").toPath());
+    }
 
     ServerSocket server = new ServerSocket(0, 50, InetAddress.getByName(LOOPBACK));
     Configuration settings = conf;
@@ -58,16 +66,6 @@ public final class Cluster {
     // The folder is thrown away, so the daemons need not stop in good order.
     ProcessHandle.current().descendants().toList().forEach(ProcessHandle::destroyForcibly);
     Runtime.getRuntime().halt(0);
-  }
-
-  private static Configuration startDaemons(Configuration conf, File folder) throws Exception {
-    MiniDFSCluster hdfs = new MiniDFSCluster.Builder(conf, new File(folder, "hdfs")).build();
-    hdfs.waitActive();
-    conf.set("fs.defaultFS", hdfs.getURI().toString());
-    MiniMRYarnCluster yarn = new MiniMRYarnCluster("yarn", 1);
-    yarn.init(conf);
-    yarn.start();
-    return yarn.getConfig();
   }
 
   private static void writeChanges(Configuration conf, File file) throws Exception {
@@ -106,9 +104,7 @@ public final class Cluster {
       int status = 1;
       PARSING.lock();
       try {
-        boolean streams = args.get(0).equals("jar");
-        String[] rest = args.subList(streams ? 2 : 1, args.size()).toArray(new String[0]);
-        status = ToolRunner.run(new JobConf(conf), streams ? streamJob() : new JobClient(), rest);
+        status = run(args, conf);
       } catch (Exception e) {
         e.printStackTrace(out);
       } finally {
@@ -121,6 +117,20 @@ public final class Cluster {
     } catch (Exception e) {
       e.printStackTrace();
     }
+  }
+
+  /** Two commands are the tests' own. */
+  private static int run(List<String> args, Configuration conf) throws Exception {
+    switch (args.get(0)) {
+      case "fail-over" -> daemons.failOver();
+      case "check-virtual-memory" -> daemons.checkVirtualMemory();
+      default -> {
+        boolean streams = args.get(0).equals("jar");
+        String[] rest = args.subList(streams ? 2 : 1, args.size()).toArray(new String[0]);
+        return ToolRunner.run(new JobConf(conf), streams ? streamJob() : new JobClient(), rest);
+      }
+    }
+    return 0;
   }
 
   private static StreamJob streamJob() {

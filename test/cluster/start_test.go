@@ -10,13 +10,13 @@ import (
 	"testing"
 )
 
-// startHadoop runs Cluster.java for the length of a test, and points the commands at it. kind is local or yarn.
+// startHadoop runs Cluster.java for the length of a test, and points the commands at it. kind is local, yarn or secure.
 func startHadoop(t *testing.T, kind string) {
 	installed := os.Getenv("CLUSTER_HADOOP")
 	if installed == "" {
 		t.Skip("run make test-cluster")
 	}
-	if kind == "yarn" && os.Getenv("CLUSTER_ISOLATED") == "" {
+	if kind != "local" && os.Getenv("CLUSTER_ISOLATED") == "" {
 		t.Skip("YARN would listen beyond loopback: unshare --net or ip is not available")
 	}
 	// The mini cluster gives its containers this class path, where a * would not be expanded.
@@ -26,8 +26,8 @@ func startHadoop(t *testing.T, kind string) {
 	log, err := os.Create(filepath.Join(folder, "log"))
 	must(t, err)
 	java := exec.Command("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx1g", "-Dfile.encoding=UTF-8",
-		"--add-opens", "java.base/java.lang=ALL-UNNAMED", "-Djava.io.tmpdir="+folder,
-		"-cp", strings.Join(append([]string{filepath.Join(installed, "classes")}, jars...), ":"), "Cluster", kind, folder)
+		"--add-opens", "java.base/java.lang=ALL-UNNAMED", "--add-opens", "java.security.jgss/sun.security.krb5=ALL-UNNAMED", "-Djava.io.tmpdir="+folder,
+		"-cp", strings.Join(append([]string{folder, filepath.Join(installed, "classes")}, jars...), ":"), "Cluster", kind, folder)
 	java.Dir, java.Stderr = folder, log
 	program, err := filepath.EvalSymlinks(java.Path)
 	must(t, err)
@@ -55,6 +55,11 @@ func startHadoop(t *testing.T, kind string) {
 			t.Setenv("HADOOP_CONF_DIR", folder)
 			t.Setenv("HADOOP_STREAMING_JAR", filepath.Join(installed, "lib", "hadoop-streaming-3.3.4.jar"))
 			t.Setenv("CLUSTER_PORT", port)
+			if kind == "secure" {
+				t.Setenv("KRB5_CONFIG", filepath.Join(folder, "krb5.conf"))
+				t.Setenv("KRB5CCNAME", "FILE:"+filepath.Join(folder, "ticket"))
+				t.Setenv("CLUSTER_OWN_CLIENT", "1") // the cluster's JVM has the daemons' principal
+			}
 			return
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -85,14 +86,57 @@ func TestYARN(t *testing.T) {
 	})
 	t.Run("failure", testFailure)
 	t.Run("signal", testSignal)
+	t.Run("timeout", testTimeout)
+	t.Run("erasure coding", testStripedJob)
+	t.Run("large reducer", testLargeReducer)
+	t.Run("virtual memory", func(t *testing.T) { // last, as no job runs after it
+		must(t, exec.Command("hadoop", "check-virtual-memory").Run())
+		requireFailure(t, "yarn.nodemanager.vmem-check-enabled", "-x", "mapreduce", "-e", orders+"DUMP orders;")
+	})
+}
+
+// testTimeout has a mapper that writes slowly for longer than the limit, and then a reducer that hangs.
+func testTimeout(t *testing.T) {
+	worked, err := filepath.Abs("worked")
+	must(t, err)
+	script := "SET mapreduce.task.timeout 10000; SET mapreduce.task.progress-report.interval 500; SET mapreduce.reduce.maxattempts 1;" +
+		"SET mapreduce.task.timeout.check-interval-ms 500; SET mapreduce.map.maxattempts 1; a = LOAD 'customers.tsv';" +
+		"a = STREAM a THROUGH `cat; for i in {1..14}; do sleep 1; echo slow; done; touch " + worked + "`;" +
+		"a = DISTINCT a; a = STREAM a THROUGH `sleep 600`; STORE a INTO 'unfinished';"
+	requireFailure(t, "raise mapreduce.task.timeout", "-x", "mapreduce", "-e", script)
+	must(t, os.Remove(worked))
+}
+
+// testStripedJob has a task read and write erasure-coded files, with the script's umask.
+func testStripedJob(t *testing.T) {
+	want, err := os.ReadFile("orders.tsv")
+	must(t, err)
+	got, _ := pig(t, "-x", "mapreduce", "-e", settings+"SET fs.permissions.umask-mode '077'; fs -put orders.tsv /striped;"+
+		"STORE (LOAD '/striped/orders.tsv') INTO '/striped/copy'; cat /striped/copy; fs -ls /striped/copy/part*")
+	listing, same := strings.CutPrefix(got, string(want))
+	if !same || strings.Count(listing, "-rw------- ") != 1 {
+		t.Errorf("the copy differs, or its listing is wrong: %s", got[max(len(got)-300, 0):])
+	}
+}
+
+// testLargeReducer sorts 1 GB in one reducer, whose container has 1 GB. A second attempt would hide a kill.
+func testLargeReducer(t *testing.T) {
+	const script = "SET mapreduce.map.maxattempts 1; SET mapreduce.reduce.maxattempts 1; SET pig.maxCombinedSplitSize 400000;" + orders +
+		"a = STREAM orders THROUGH `./widen` AS (n:int, padding);" +
+		"a = ORDER a BY padding, n PARALLEL 1; a = STREAM a THROUGH `wc -c`; STORE a INTO '-';"
+	const widen = `awk '{ for (i = 0; i < 100; i++) printf "%d\t%250d\n", $1 * 100 + i, i }'`
+	must(t, os.WriteFile("widen", []byte("#!/bin/bash\n"+widen), 0o755))
+	got, said := pig(t, "-x", "mapreduce", "-e", script)
+	size, err := strconv.Atoi(strings.TrimSpace(got))
+	if err != nil || size < 1e9 {
+		t.Errorf("the reducer has read %s bytes", got)
+	}
+	t.Log(said)
 }
 
 func testFailure(t *testing.T) {
 	script := orders + "ASSERT orders BY id != 7, 'no sevens'; STORE orders INTO 'unfinished';"
-	said, err := exec.Command("pig", "-x", "mapreduce", "-e", script).CombinedOutput()
-	if err == nil || !strings.Contains(string(said), "no sevens") {
-		t.Errorf("pig ended with %v, and said:\n%s", err, said)
-	}
+	requireFailure(t, "no sevens", "-x", "mapreduce", "-e", script)
 	requireClean(t)
 }
 

@@ -158,6 +158,19 @@ func awaitEnd(root int, others []int, patience time.Duration, done <-chan struct
 	}
 }
 
+// Descendants returns the living processes that come from root.
+func Descendants(root int) []int {
+	all, tree := parents(), []int{root}
+	for i := 0; i < len(tree); i++ {
+		for pid, parent := range all {
+			if parent == tree[i] && !slices.Contains(tree, pid) {
+				tree = append(tree, pid)
+			}
+		}
+	}
+	return tree[1:]
+}
+
 // freeze suspends root and its descendants, so that none can start another unseen, and returns them, root first.
 func freeze(root int) []int {
 	var tree []int

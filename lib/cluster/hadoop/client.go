@@ -9,25 +9,27 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"pigpipe/lib/base/process"
+	"pigpipe/lib/io/hdfs"
 )
 
 // installation is the Hadoop client on this machine.
-type installation struct{ command, streamingJar string }
+type installation struct {
+	command, streamingJar string
+	// usesTez says that jobs go to Tez. The command's class path then lacks tezClassPath.
+	usesTez      bool
+	tezClassPath []string
+}
 
 func findCommand() (string, error) {
-	if home := os.Getenv("HADOOP_HOME"); home != "" {
-		if path, err := exec.LookPath(filepath.Join(home, "bin", "hadoop")); err == nil {
-			return filepath.Abs(path)
-		}
-	}
-	path, err := exec.LookPath("hadoop")
+	path, err := hdfs.FindCommand()
 	if err != nil {
-		return "", errors.New("-x mapreduce needs Hadoop's client and its hadoop-streaming jar, but there is no hadoop command: " +
-			"put it on the PATH or set HADOOP_HOME, and set HADOOP_CONF_DIR to the cluster's settings; -x local needs no Hadoop")
+		return "", fmt.Errorf("-x mapreduce needs Hadoop's client and its hadoop-streaming jar, but %w, "+
+			"and set HADOOP_CONF_DIR to the cluster's settings; -x local needs no Hadoop", err)
 	}
 	return path, nil
 }
@@ -39,13 +41,13 @@ func findInstallation() (*installation, error) {
 	}
 	if jar := os.Getenv("HADOOP_STREAMING_JAR"); jar != "" {
 		jar, err = filepath.Abs(jar)
-		return &installation{command, jar}, err
+		return &installation{command: command, streamingJar: jar}, err
 	}
 	resolved, err := filepath.EvalSymlinks(command)
 	for _, home := range []string{os.Getenv("HADOOP_MAPRED_HOME"), os.Getenv("HADOOP_HOME"), filepath.Dir(filepath.Dir(resolved)), "/usr/lib/hadoop-mapreduce"} {
 		for _, folder := range []string{"share/hadoop/tools/lib", ""} {
 			if jars, _ := filepath.Glob(filepath.Join(home, folder, "hadoop-streaming*.jar")); len(jars) > 0 && filepath.IsAbs(home) {
-				return &installation{command, jars[0]}, nil
+				return &installation{command: command, streamingJar: jars[0]}, nil
 			}
 		}
 	}
@@ -53,29 +55,41 @@ func findInstallation() (*installation, error) {
 }
 
 // jobFailure is what Hadoop's client says of a job that it could not finish.
-type jobFailure struct{ log string }
+type jobFailure struct {
+	log string
+	// advice is set if YARN has stopped a task for a reason that a setting mends.
+	advice string
+}
 
-func (f *jobFailure) Error() string { return "the Hadoop job failed; the end of its log:\n" + f.log }
+func (f *jobFailure) Error() string {
+	return cmp.Or(f.advice, "the Hadoop job failed; the end of its log:\n"+f.log)
+}
 
 // stream runs Hadoop Streaming in a folder, where its local job runner leaves links.
 // While a job that would outlive the client may be running, the file running holds its id.
 func (h *installation) stream(messages io.Writer, folder, running string, args []string) error {
 	cmd := exec.Command(h.command, append([]string{"jar", h.streamingJar}, args...)...)
-	log := &clientLog{messages: messages, running: running}
+	log := &clientLog{messages: messages, running: running, onTez: h.usesTez}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = folder, log, log
 	cmd.Env = append(cmd.Environ(), "HADOOP_ROOT_LOGGER=INFO,console")
 	if conf := os.Getenv("HADOOP_CONF_DIR"); conf != "" {
 		conf, _ = filepath.Abs(conf) // the working folder is known, or no script would have been read
 		cmd.Env = append(cmd.Env, "HADOOP_CONF_DIR="+conf)
 	}
+	if len(h.tezClassPath) > 0 {
+		entries := slices.Concat(filepath.SplitList(os.Getenv("HADOOP_CLASSPATH")), h.tezClassPath)
+		cmd.Env = append(cmd.Env, "HADOOP_CLASSPATH="+strings.Join(entries, ":"))
+	}
 	err := process.Run(cmd)
 	if log.ended {
 		_ = os.Remove(running) // at worst, a job that has ended is told to stop
 	}
 	if _, failed := errors.AsType[*exec.ExitError](err); failed {
-		return &jobFailure{strings.Join(log.last, "\n")}
+		return &jobFailure{strings.Join(log.last, "\n"), log.advice}
 	}
-	if err == nil && log.id != "" {
+	if err == nil && h.usesTez {
+		_, _ = fmt.Fprintf(messages, "pig: %s has finished on Tez\n", log.id)
+	} else if err == nil && log.id != "" {
 		_, _ = fmt.Fprintf(messages, "pig: %s has finished, having shuffled %s bytes\n", log.id, cmp.Or(log.shuffled, "0"))
 	}
 	return cmp.Or(err, log.err)
@@ -89,7 +103,8 @@ type clientLog struct {
 	last     []string
 	// id is that of a job on a cluster, and not of one in the local job runner.
 	id, shuffled string
-	ended        bool
+	advice       string
+	onTez, ended bool
 	err          error
 }
 
@@ -107,15 +122,19 @@ func (l *clientLog) Write(text []byte) (int, error) {
 
 func (l *clientLog) read(line string) {
 	const keptLines = 12
-	// Stack frames and counters are indented.
-	if !strings.HasPrefix(line, "\t") && strings.TrimSpace(line) != "" {
+	l.advice = cmp.Or(adviceFor(line), l.advice)
+	// Stack frames and counters are indented. Hadoop describes each delegation token that it gets.
+	if !strings.HasPrefix(line, "\t") && strings.TrimSpace(line) != "" && !strings.Contains(line, "Ident: ") && !strings.Contains(line, "Created token") {
 		l.last = append(l.last[max(len(l.last)-keptLines+1, 0):], "  "+line)
 	}
 	// The client prints this line before it submits the job, so the id of a running job is always known.
 	if _, id, found := strings.Cut(line, "Submitting tokens for job: "); found && !strings.HasPrefix(id, "job_local") {
 		l.id = strings.TrimSpace(id)
+		if l.onTez {
+			id = strings.Replace(id, "job_", applicationPrefix, 1)
+		}
 		if l.running != "" {
-			l.err = os.WriteFile(l.running, []byte(l.id), 0o666)
+			l.err = os.WriteFile(l.running, []byte(strings.TrimSpace(id)), 0o666)
 		}
 	}
 	if _, address, found := strings.Cut(line, "The url to track the job: "); found && l.id != "" {
@@ -127,16 +146,22 @@ func (l *clientLog) read(line string) {
 	l.ended = l.ended || strings.Contains(line, l.id+" completed successfully") || strings.Contains(line, l.id+" failed with state")
 }
 
+// applicationPrefix starts the id under which YARN knows a job. MapReduce's own command can't stop one on Tez.
+const applicationPrefix = "application_"
+
 func killJob(messages io.Writer, id string) error {
 	command, err := findCommand()
 	if err != nil {
 		return err
 	}
 	_, _ = fmt.Fprintf(messages, "pig: stopping %s\n", id)
-	kill := exec.Command(command, "org.apache.hadoop.mapred.JobClient", "-kill", id)
+	kill, byHand := exec.Command(command, "org.apache.hadoop.mapred.JobClient", "-kill", id), "mapred job"
+	if strings.HasPrefix(id, applicationPrefix) {
+		kill, byHand = exec.Command(command, "org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application", "-kill", id), "yarn application"
+	}
 	kill.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of reach of a second Ctrl-C
 	if said, err := kill.CombinedOutput(); err != nil {
-		return fmt.Errorf("can't stop %s; try mapred job -kill %[1]s: %w\n%s", id, err, said)
+		return fmt.Errorf("can't stop %s; try %s -kill %s: %w\n%s", id, byHand, id, err, said)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"pigpipe/lib/cluster/job"
 	"pigpipe/lib/cluster/shuffle"
 	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/hdfs"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/io/staging"
 )
@@ -22,11 +23,24 @@ import (
 type streaming struct {
 	*job.Submission
 	hadoop *installation
+	// settings are the cluster's, with the script's properties.
+	settings map[string]string
 }
 
 func newStreaming(s *job.Submission) (job.Engine, error) {
 	hadoop, err := findInstallation()
-	return &streaming{s, hadoop}, err
+	if err != nil {
+		return nil, err
+	}
+	settings := s.System.WithScript(s.Properties)
+	if settings[frameworkProperty] == tezFramework {
+		hadoop.tezClassPath, hadoop.usesTez = findTez(s.System.Folder())
+		if !hadoop.usesTez {
+			delete(s.Properties, frameworkProperty)
+			s.Report("pig: Tez is not installed here, so this job runs on MapReduce: set TEZ_HOME to its jars, and TEZ_CONF_DIR to the folder of tez-site.xml")
+		}
+	}
+	return &streaming{s, hadoop, settings}, nil
 }
 
 // Run gives Hadoop the list of splits as the job's input.
@@ -44,11 +58,34 @@ func (s *streaming) Run(j *job.Job) error {
 	if err := os.Mkdir(client, 0o777); err != nil {
 		return err
 	}
+	if s.hadoop.usesTez {
+		if err := files.MkdirAll(attemptsFolder(j), 0o777); err != nil {
+			return err
+		}
+	}
 	err = s.hadoop.stream(s.Stderr, client, s.Running, s.arguments(j, archive, input))
 	if _, failed := errors.AsType[*jobFailure](err); failed {
 		return cmp.Or(j.TaskFailure(), err)
 	}
+	if err == nil && s.hadoop.usesTez {
+		return gatherAttempts(attemptsFolder(j), j.Output)
+	}
 	return err
+}
+
+func attemptsFolder(j *job.Job) string { return files.Join(j.Folder, "attempts") }
+
+// nameNodes returns those for which the tasks need delegation tokens. Hadoop knows only of the list of splits and the output.
+func (s *streaming) nameNodes() []string {
+	roots := strings.FieldsFunc(s.settings["mapreduce.job.hdfs-servers"], func(c rune) bool { return c == ',' })
+	for _, path := range s.Locations() {
+		if name := files.SchemeOf(path).Name; name == hdfs.Scheme || name == hdfs.ViewScheme {
+			root, _ := files.Split(path)
+			roots = append(roots, root+"/")
+		}
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
 }
 
 // arguments returns those of Hadoop Streaming for a job.
@@ -57,6 +94,14 @@ func (s *streaming) arguments(j *job.Job, archive, input string) (args []string)
 	properties["mapreduce.job.name"] = cmp.Or(properties["mapreduce.job.name"], properties["job.name"], "pigpipe")
 	if priority := properties["job.priority"]; priority != "" {
 		properties["mapreduce.job.priority"] = strings.ToUpper(priority)
+	}
+	maps.Copy(properties, memoryProperties(s.settings, s.Properties))
+	if s.System.UsesKerberos() {
+		properties["mapreduce.job.hdfs-servers"] = strings.Join(s.nameNodes(), ",")
+	}
+	if s.hadoop.usesTez {
+		properties[attemptsProperty] = attemptsFolder(j)
+		properties["tez.shuffle-vertex-manager.enable.auto-parallel"] = "false" // rows are addressed to a reducer by its number
 	}
 	maps.Copy(properties, map[string]string{
 		"mapreduce.input.lineinputformat.linespermap": "1",

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"pigpipe/lib/base/process"
 	"pigpipe/lib/cluster/job"
+	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
 )
 
@@ -28,8 +27,11 @@ func runTask(c job.Call) error {
 	if err != nil {
 		return err
 	}
-	go keepAlive(c.Stderr)
+	go reportActivity(c.Stderr, attempt.Bin)
 	err = task.Run()
+	if err == nil && os.Getenv(attemptsVariable) != "" {
+		err = commitAttempt(attempt.Output, task.Part())
+	}
 	if _, interrupted := errors.AsType[*process.Interrupted](err); interrupted {
 		return err
 	}
@@ -46,10 +48,14 @@ func readAttempt(kind string) (job.Attempt, error) {
 	cores, _ := strconv.Atoi(os.Getenv("mapreduce_" + kind + "_cpu_vcores"))    // unset means 1
 	attempt := job.Attempt{
 		Kind: kind, Archive: filepath.Dir(filepath.Dir(self)), Bin: filepath.Dir(self),
-		Output: location.Local(os.Getenv("mapreduce_task_output_dir")),
-		// The container holds Hadoop's own process too, so the commands get a quarter of it, as they would of a machine.
-		Megabytes: cmp.Or(max(megabytes, 0), 1024) / 4,
+		Output:    location.Local(os.Getenv("mapreduce_task_output_dir")),
+		Megabytes: cmp.Or(max(megabytes, 0), defaultContainerMB) / containerShares,
 		Threads:   max(cores, 1),
+	}
+	if attempts := os.Getenv(attemptsVariable); attempts != "" {
+		attempt.Output = files.Join(attempts, files.HiddenName())
+	} else if attempt.Output == "" {
+		return attempt, errors.New("the task has not been given a folder for its output")
 	}
 	if kind == "reduce" {
 		attempt.Reducer, err = strconv.Atoi(os.Getenv("mapreduce_task_partition"))
@@ -58,11 +64,4 @@ func readAttempt(kind string) (job.Attempt, error) {
 		}
 	}
 	return attempt, nil
-}
-
-// keepAlive tells Hadoop that a task which writes no record for long is still at work.
-func keepAlive(log io.Writer) {
-	for range time.Tick(30 * time.Second) {
-		_, _ = fmt.Fprintln(log, "reporter:status:running")
-	}
 }

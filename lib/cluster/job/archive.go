@@ -102,11 +102,8 @@ func (s *Submission) writeSettings(w io.Writer) error {
 		XMLName    xml.Name   `xml:"configuration"`
 		Properties []property `xml:"property"`
 	}
-	settings, _ := s.System.Settings()
-	for name, setting := range settings {
-		if strings.HasPrefix(name, "dfs.") || strings.HasPrefix(name, "fs.default") || strings.HasPrefix(name, "fs.permissions") {
-			conf.Properties = append(conf.Properties, property{name, setting})
-		}
+	for name, setting := range s.System.TaskSettings(s.Properties) {
+		conf.Properties = append(conf.Properties, property{name, setting})
 	}
 	return xml.NewEncoder(w).Encode(conf)
 }

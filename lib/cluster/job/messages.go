@@ -42,7 +42,7 @@ func (j *Job) TaskFailure() error {
 
 // LeaveOutcome keeps the result of Run for TaskFailure, under the engine's name for the task.
 func (t *Task) LeaveOutcome(name string, err error) error {
-	message := files.Join(t.Messages, failurePrefix+t.part())
+	message := files.Join(t.Messages, failurePrefix+t.Part())
 	if err == nil {
 		return files.RemoveAll(message)
 	}

@@ -88,7 +88,7 @@ func (s source) splits(size int64) (splits []split, total int64, err error) {
 			ranks += span
 		}
 		total += whole.End
-		if whole.End > size && (s.loader == nil || s.loader.ReadsAnyLines()) && codec.TrimExtension(path) == path {
+		if whole.End > size && (s.loader == nil || s.loader.ReadsAnyLines()) && codec.TrimExtension(path) == path && !files.ReadsInOrder(info) {
 			for _, part := range whole.cut(size) {
 				splits = append(splits, split{Location: location.StandardInput, Pieces: []piece{part}, Typed: s.loader == nil})
 			}

@@ -8,13 +8,13 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/cluster/shuffle"
 	"pigpipe/lib/command"
 	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/hdfs"
 )
 
 // The defaults are Apache Pig's.
@@ -153,6 +153,14 @@ func submit(c Call) (err error) {
 	return printWarnings(c.Streams, s.messages("main"))
 }
 
+// Locations returns those that the job reads.
+func (s *Submission) Locations() (all []string) {
+	for _, list := range s.submit.from {
+		all = append(all, strings.Split(list, ",")...)
+	}
+	return all
+}
+
 func (s *Submission) messages(job string) string { return files.Join(s.folder, job+"-messages") }
 
 func (s *Submission) samples() string { return files.Join(s.folder, "samples") }
@@ -162,7 +170,7 @@ func (s *Submission) number(fallback int64, keys ...string) int64 {
 	site, _ := s.System.Settings()
 	for _, properties := range []map[string]string{s.Properties, site} {
 		for _, key := range keys {
-			if n, err := strconv.ParseInt(properties[key], 10, 64); err == nil && n > 0 {
+			if n, err := hdfs.ParseSize(properties[key]); err == nil {
 				return n
 			}
 		}

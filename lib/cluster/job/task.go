@@ -88,8 +88,6 @@ func (t *Task) readJob() error {
 		return err
 	}
 	t.Environment["HADOOP_CONF_DIR"] = filepath.Join(t.attempt.Archive, archiveConf)
-	// Without Kerberos the container's tokens are not for HDFS.
-	t.Environment["HADOOP_TOKEN_FILE_LOCATION"] = ""
 	for name, setting := range t.Environment {
 		err = cmp.Or(err, os.Setenv(name, setting))
 	}
@@ -97,7 +95,8 @@ func (t *Task) readJob() error {
 	return cmp.Or(err, unreadable)
 }
 
-func (t *Task) part() string { return fmt.Sprintf("part-%.1s-%05d", t.attempt.Kind, t.number) }
+// Part returns the name of the task's file. A mapper knows it once it has run.
+func (t *Task) Part() string { return fmt.Sprintf("part-%.1s-%05d", t.attempt.Kind, t.number) }
 
 func (t *Task) local(name string) string { return filepath.Join(t.scratch, name) }
 
@@ -124,7 +123,7 @@ func (t *Task) run() (err error) {
 		err = t.runReduce()
 	}
 	if err == nil && t.Ranks != "" && (t.attempt.Kind == "reduce" || t.Inputs == 0) {
-		err = writeRankSpan(filepath.Join(t.local("out"), t.part()), t.Ranks == "dense")
+		err = writeRankSpan(filepath.Join(t.local("out"), t.Part()), t.Ranks == "dense")
 	}
 	if err != nil {
 		return err
@@ -175,7 +174,7 @@ func (t *Task) runMap() error {
 	cmd.Stdin, cmd.Stdout = input, t.streams.Stdout
 	theirs := []*os.File{input}
 	if t.SampleSize > 0 {
-		sample, err := os.Create(filepath.Join(t.local("out"), t.part()))
+		sample, err := os.Create(filepath.Join(t.local("out"), t.Part()))
 		if err != nil {
 			return err
 		}
@@ -224,7 +223,7 @@ func (t *Task) function(name string, args ...string) *exec.Cmd {
 		"PATH="+t.attempt.Bin+":"+cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin"),
 		"PIG_MEMORY="+cmp.Or(t.Environment["PIG_MEMORY"], strconv.Itoa(t.attempt.Megabytes)+"M"),
 		"PIG_THREADS="+strconv.Itoa(t.attempt.Threads),
-		"TMPDIR="+t.local("tmp"), "tmp="+t.local("tmp"), "out="+t.local("out"), "part="+t.part(),
+		"TMPDIR="+t.local("tmp"), "tmp="+t.local("tmp"), "out="+t.local("out"), "part="+t.Part(),
 		"relations="+filepath.Join(t.attempt.Archive, archiveRelations),
 		fmt.Sprintf("%s=%06d", command.TaskVariable, unique), command.WarningsVariable+"="+t.local("warnings"))
 	return cmd
@@ -241,7 +240,7 @@ func (t *Task) reportWarnings() error {
 	if err != nil {
 		return err
 	}
-	return staging.Replace(files.Join(t.Messages, warningsPrefix+t.part()), func(w io.Writer) error {
+	return staging.Replace(files.Join(t.Messages, warningsPrefix+t.Part()), func(w io.Writer) error {
 		var lines []byte
 		for _, warning := range warnings {
 			if t.attempt.Count != nil {

@@ -15,6 +15,14 @@ type Info struct {
 	Copies       int
 	// Version tells these bytes from any others that the path has had, as an ETag does.
 	Version string
+	// InOrder says that to open it at an offset takes as long as to read that far.
+	InOrder bool
+}
+
+// ReadsInOrder reports whether a file is better read whole than in ranges.
+func ReadsInOrder(info fs.FileInfo) bool {
+	own, ok := info.(*Info)
+	return ok && own.InOrder
 }
 
 // Name returns the last part of the path.

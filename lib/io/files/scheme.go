@@ -53,6 +53,7 @@ type Scheme struct {
 var schemes = []*Scheme{
 	{HasLinks: true, HasDescriptors: true, ShellAccess: true, client: heavy.Builtin(func() (System, error) { return local{}, nil })},
 	withHeavyClient(Scheme{Name: "hdfs"}),
+	withHeavyClient(Scheme{Name: "viewfs"}),
 	withHeavyClient(Scheme{Name: "s3", Aliases: []string{"s3a", "s3n"}, IsObjectStore: true}),
 	withHeavyClient(Scheme{Name: "gs", IsObjectStore: true}),
 	withHeavyClient(Scheme{Name: "http", IsWeb: true}),

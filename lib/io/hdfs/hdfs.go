@@ -2,17 +2,18 @@
 package hdfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
+	"net"
 	"os"
 	"os/user"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
@@ -27,15 +28,23 @@ const Scheme = "hdfs"
 
 // System is every HDFS that the settings in HADOOP_CONF_DIR lead to.
 type System struct {
-	site    *settings
-	conf    hadoopconf.HadoopConf
-	user    string
+	site *settings
+	conf hadoopconf.HadoopConf
+	user string
+	// owner returns the user's name in HDFS.
+	owner func() (string, error)
+	// waiting tells the user of the first long wait.
+	waiting sync.Once
 	mu      sync.Mutex
 	clients map[string]*hdfs.Client // by address
 }
 
-// Register gives hdfs:// its client.
-func Register() { files.Register(Scheme, func() (files.System, error) { return Shared() }) }
+// Register gives hdfs:// and viewfs:// their client.
+func Register() {
+	for _, scheme := range []string{Scheme, ViewScheme} {
+		files.Register(scheme, func() (files.System, error) { return Shared() })
+	}
+}
 
 // Shared returns the process's System. Its first call reads Hadoop's settings, and connects to nothing yet.
 var Shared = sync.OnceValues(newSystem)
@@ -46,6 +55,7 @@ func newSystem() (*System, error) {
 		return nil, fmt.Errorf("can't read Hadoop's settings: %w", err)
 	}
 	s := &System{site: site, conf: site.properties, user: os.Getenv("HADOOP_USER_NAME"), clients: map[string]*hdfs.Client{}}
+	s.owner = sync.OnceValues(s.shortName)
 	if s.user == "" {
 		current, err := user.Current()
 		if err != nil {
@@ -59,6 +69,35 @@ func newSystem() (*System, error) {
 // Settings returns the properties that were read, and the name under which HDFS is used.
 func (s *System) Settings() (properties map[string]string, user string) { return s.conf, s.user }
 
+// Folder returns that of the settings, or "" if there are none.
+func (s *System) Folder() string { return s.site.folder }
+
+// WithScript returns the settings with a script's properties in place of those that are not final.
+func (s *System) WithScript(properties map[string]string) map[string]string {
+	merged := maps.Clone(s.conf)
+	for name, setting := range properties {
+		if !s.site.final[name] {
+			merged[name] = setting
+		}
+	}
+	return merged
+}
+
+// clientPrefixes start the names of the properties that a client of HDFS reads.
+var clientPrefixes = []string{
+	"dfs.", "fs.default", "fs.permissions.", "fs.viewfs.", "fs.hdfs.impl", "ipc.client.",
+	"hadoop.security.authentication", "hadoop.security.token.", "hadoop.security.key.provider.path", "hadoop.rpc.protection",
+}
+
+// TaskSettings returns those that a task on another machine needs to use HDFS as a script with these properties does.
+func (s *System) TaskSettings(properties map[string]string) map[string]string {
+	settings := s.WithScript(properties)
+	maps.DeleteFunc(settings, func(name, _ string) bool {
+		return !hasAnyPrefix(name, clientPrefixes) || strings.Contains(name, "password") || strings.Contains(name, "keytab")
+	})
+	return settings
+}
+
 // Home returns the folder that Hadoop takes relative paths against.
 func (s *System) Home() (string, error) {
 	root, err := s.site.defaultSystem()
@@ -66,11 +105,15 @@ func (s *System) Home() (string, error) {
 	case err != nil:
 		return "", err
 	case files.SchemeOf(root).Name == Scheme:
-		return files.Join(root, "user", s.user), nil
+		owner, err := s.owner()
+		return files.Join(root, cmp.Or(s.conf["dfs.user.home.dir.prefix"], "user"), owner), err
+	case files.SchemeOf(root).Name == ViewScheme:
+		owner, err := s.owner()
+		return files.Join(root, cmp.Or(s.conf[mountPrefix(root)+"homedir"], "user"), owner), err
 	case strings.HasPrefix(root, "file:"):
 		return os.Getwd()
 	default:
-		return "", fmt.Errorf("fs.defaultFS is %s, but only hdfs: and file: are supported", root)
+		return "", fmt.Errorf("fs.defaultFS is %s, but only hdfs:, viewfs: and file: are supported", root)
 	}
 }
 
@@ -79,52 +122,94 @@ func (s *System) UsualHome() string { return files.Join("hdfs:///user", s.user) 
 
 func (s *System) client(path string) (*hdfs.Client, error) {
 	options := hdfs.ClientOptionsFromConf(s.conf)
-	host := files.Host(path)
-	if host != "" {
+	host, root := files.Host(path), s.conf[files.DefaultSystemProperty]
+	switch {
+	case host != "":
 		options.Addresses = s.conf.NamenodesForNameservice(host)
 		if options.Addresses == nil {
 			options.Addresses = []string{host}
 		}
+	case files.SchemeOf(root).Name == ViewScheme:
+		options.Addresses = nil // its host is the name of a mount table
+	}
+	if len(options.Addresses) == 0 {
+		return nil, errors.New("no name node is known: write hdfs://HOST:PORT/..., or set HADOOP_CONF_DIR to the folder of core-site.xml")
 	}
 	for i, address := range options.Addresses {
+		address = strings.Trim(strings.TrimPrefix(address, Scheme+":"), "/")
 		if !strings.Contains(address, ":") {
-			options.Addresses[i] += ":" + defaultPort
+			address += ":" + defaultPort
 		}
-	}
-	switch {
-	case len(options.Addresses) == 0:
-		return nil, errors.New("no name node is known: write hdfs://HOST:PORT/..., or set HADOOP_CONF_DIR to the folder of core-site.xml")
-	case options.KerberosClient != nil:
-		return nil, errors.New("the cluster uses Kerberos, which is not supported")
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			return nil, err
+		}
+		options.Addresses[i] = address
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := strings.Join(options.Addresses, ",")
-	if s.clients[key] == nil {
-		options.User, options.DatanodeRecovery = s.user, true
-		client, err := hdfs.NewClient(options)
-		if err != nil {
-			return nil, err
-		}
-		s.clients[key] = client
+	if s.clients[key] != nil {
+		return s.clients[key], nil
 	}
-	return s.clients[key], nil
+	options.User, options.DatanodeRecovery = s.user, true
+	s.limitTime(&options)
+	if err := s.authenticate(&options, cmp.Or(host, files.Host(root))); err != nil {
+		return nil, err
+	}
+	connect := func() (err error) {
+		s.clients[key], err = hdfs.NewClient(options)
+		return err
+	}
+	// A lone name node that does not answer at first is more likely a wrong address than a restart.
+	err := connect()
+	if len(options.Addresses) > 1 && mayPass(err) {
+		err = s.retry(connect)
+	}
+	return s.clients[key], err
 }
 
-// with runs do on the path's own HDFS.
+// with runs do on the path's own HDFS, and again after an error that may pass.
 func (s *System) with(op, path string, do func(c *hdfs.Client, name string) error) error {
-	c, err := s.client(path)
+	c, name, err := s.locate(path)
 	if err == nil {
-		_, name := files.Split(files.Clean(path))
-		err = do(c, name)
+		err = s.retry(func() error { return do(c, name) })
 	}
 	return failure(op, path, err)
 }
 
+// change is with for a call that makes, moves or removes the path.
+func (s *System) change(op, path string, do func(c *hdfs.Client, name string) error) error {
+	if p, _ := s.resolve(path); p.isFixed {
+		return failure(op, path, errMountTable)
+	}
+	return s.with(op, path, do)
+}
+
+func (s *System) locate(path string) (c *hdfs.Client, name string, err error) {
+	p, err := s.resolve(path)
+	if err != nil || p.url == "" {
+		return nil, "", cmp.Or(err, fs.ErrNotExist)
+	}
+	_, name = files.Split(p.url)
+	c, err = s.client(p.url)
+	return c, name, err
+}
+
+func withoutPath(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return cause.Err
+	}
+	return err
+}
+
 // failure names the whole path, and uses the system's words where they fit.
 func failure(op, path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+	err = withoutPath(err)
+	if remote, ok := errors.AsType[remoteError](err); ok {
+		reason, _, _ := strings.Cut(remote.Message(), "\n")
+		if reason != "" && !strings.Contains(strings.ToLower(reason), "token") {
+			err = fmt.Errorf("%w: %s", err, reason)
+		}
 	}
 	switch {
 	case err == nil:
@@ -140,98 +225,8 @@ func failure(op, path string, err error) error {
 	return &fs.PathError{Op: op, Path: path, Err: err}
 }
 
-// masked applies the cluster's umask, which is the client's job.
-func (s *System) masked(mode fs.FileMode) fs.FileMode {
-	mask, err := strconv.ParseUint(s.conf["fs.permissions.umask-mode"], 8, 9)
-	if err != nil {
-		mask = 0o022
-	}
-	return mode &^ fs.FileMode(mask)
-}
-
-// Open implements files.System.
-func (s *System) Open(path string, offset int64) (io.ReadCloser, error) {
-	r := &reader{path: path}
-	return r, s.with("open", path, func(c *hdfs.Client, name string) (err error) {
-		r.file, err = c.Open(name)
-		if err == nil {
-			r.left = r.file.Stat().Size() - offset
-			_, err = r.file.Seek(offset, io.SeekStart)
-		}
-		return err
-	})
-}
-
-type reader struct {
-	path string
-	file *hdfs.FileReader
-	left int64
-	mu   sync.Mutex // of ReadAt
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	n, err := r.file.Read(p)
-	r.left -= int64(n)
-	if r.left <= 0 && errors.Is(err, io.EOF) {
-		return n, io.EOF
-	}
-	return n, failure("read", r.path, err)
-}
-
-// ReadAt implements files.Random. The client's own moves the file's offset.
-func (r *reader) ReadAt(p []byte, offset int64) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if offset >= r.Size() {
-		return 0, io.EOF
-	}
-	n, err := r.file.ReadAt(p, offset)
-	if errors.Is(err, io.EOF) && offset+int64(n) >= r.Size() {
-		return n, io.EOF
-	}
-	return n, failure("read", r.path, err)
-}
-
-// Size implements files.Random.
-func (r *reader) Size() int64 { return r.file.Stat().Size() }
-
-func (r *reader) Close() error { return failure("close", r.path, r.file.Close()) }
-
-// Append implements files.System.
-func (s *System) Append(path string, _ fs.FileMode) (io.WriteCloser, error) {
-	w := &writer{path: path}
-	return w, s.with("open", path, func(c *hdfs.Client, name string) error {
-		defaults, err := c.ServerDefaults()
-		if err != nil {
-			return err
-		}
-		w.file, err = c.Append(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			w.file, err = c.CreateFile(name, defaults.Replication, defaults.BlockSize, s.masked(0o666))
-		}
-		return err
-	})
-}
-
-type writer struct {
-	path string
-	file *hdfs.FileWriter
-}
-
-func (w *writer) Write(p []byte) (int, error) {
-	if len(p) == 0 {
-		return 0, nil // the client would start a block, and one that stays empty is never complete
-	}
-	n, err := w.file.Write(p)
-	return n, failure("write", w.path, err)
-}
-
-// Close waits until the data nodes have reported the last block, as Hadoop's own client does.
-func (w *writer) Close() error {
-	err := w.file.Close()
-	for pause := 5 * time.Millisecond; hdfs.IsErrReplicating(err) && pause < time.Minute; pause *= 2 {
-		time.Sleep(pause)
-		err = w.file.Close()
-	}
-	return failure("close", w.path, err)
+// remoteError is an exception of the name node, whose Error gives only the class.
+type remoteError interface {
+	error
+	hdfs.Error
 }

@@ -14,6 +14,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"pigpipe/lib/io/files"
 )
 
@@ -29,7 +33,12 @@ const (
 // laterSites are read after core-site.xml. Their order depends on which of Hadoop's classes a program loads first.
 var laterSites = []string{"hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"}
 
-// settings are the properties of Hadoop's site files. Variables in their values are not expanded.
+// newNames has the properties whose old names Hadoop still takes.
+var newNames = map[string]string{
+	files.OldDefaultSystemProperty: files.DefaultSystemProperty, "dfs.block.size": blockSizeProperty, "dfs.umaskmode": umaskProperty,
+}
+
+// settings are the properties of Hadoop's site files.
 type settings struct {
 	// folder is where they were read, and is empty if there are none.
 	folder     string
@@ -44,6 +53,13 @@ func settingsFolders() []string {
 	folder := os.Getenv("HADOOP_CONF_DIR")
 	if folder != "" {
 		return []string{folder}
+	}
+	// The hadoop command may be a wrapper that names a folder of its own. Java takes the first file on the class path.
+	entries, _ := ClassPath() // local mode needs no hadoop command
+	for _, entry := range entries {
+		if _, err := os.Lstat(filepath.Join(entry, coreSite)); err == nil && filepath.IsAbs(entry) {
+			return []string{entry}
+		}
 	}
 	var folders []string
 	home := os.Getenv("HADOOP_HOME")
@@ -65,6 +81,7 @@ func readSettings(folders []string) (*settings, error) {
 			break
 		}
 	}
+	s.expandVariables()
 	if s.folder == "" || isAbsent(filepath.Join(s.folder, coreSite)) {
 		s.defaultErr = fmt.Errorf("%w: there is no %s in %s; set HADOOP_CONF_DIR to its folder", ErrNoSettings, coreSite, strings.Join(folders, " or "))
 	}
@@ -123,7 +140,13 @@ func (s *settings) readFile(path string, depth int) error {
 }
 
 func parseDocument(text []byte) (root element, err error) {
+	// A byte order mark settles the encoding, and else the declaration does.
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return root, err
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
+	decoder.CharsetReader = decodeCharset
 	err = decoder.Decode(&root)
 	if errors.Is(err, io.EOF) {
 		return root, errors.New("it holds no XML")
@@ -132,6 +155,17 @@ func parseDocument(text []byte) (root element, err error) {
 		err = fmt.Errorf("more follows </%s>", root.XMLName.Local)
 	}
 	return root, err
+}
+
+func decodeCharset(name string, input io.Reader) (io.Reader, error) {
+	if strings.HasPrefix(strings.ToUpper(name), "UTF-16") {
+		return input, nil // its mark has been seen, or the declaration could not have been read
+	}
+	encoding, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	return encoding.NewDecoder().Reader(input), nil
 }
 
 func (s *settings) readElement(e element, depth int) error {
@@ -167,9 +201,7 @@ func (s *settings) readProperty(e element) error {
 	if slices.ContainsFunc(e.Children, func(child element) bool { return len(child.Children) > 0 || child.XMLName.Local == "include" }) {
 		return fmt.Errorf("the property %s has elements where text belongs", name)
 	}
-	if name == files.OldDefaultSystemProperty {
-		name = files.DefaultSystemProperty
-	}
+	name = cmp.Or(newNames[name], name)
 	// An empty value leaves an earlier one as it is.
 	if !s.final[name] {
 		s.properties[name] = cmp.Or(fields["value"], s.properties[name])
@@ -205,7 +237,7 @@ func (s *settings) defaultSystem() (string, error) {
 	root := s.properties[files.DefaultSystemProperty]
 	switch {
 	case strings.Contains(root, "${"):
-		return "", fmt.Errorf("fs.defaultFS in %s is %s, and variables are not expanded: write it out", s.folder, root)
+		return "", fmt.Errorf("fs.defaultFS in %s is %s, and a variable in it has no value", s.folder, root)
 	case root != "":
 		return root, nil
 	case s.isStandalone():

@@ -25,9 +25,6 @@ func (j *job) chooseMode() error {
 	if !found {
 		return command.Usagef("the execution mode %s is not supported; use -x %s", name, strings.Join(shell.ModeNames(), " or -x "))
 	}
-	if mode.Notice != "" {
-		_, _ = fmt.Fprintln(j.options.Stderr, "pig:", mode.Notice)
-	}
 	if mode.Engine == nil {
 		return nil
 	}

@@ -244,7 +244,7 @@ func TestErrorsLeaveTheSessionAsItWas(t *testing.T) {
 		"a = STREAM b THROUGH nothing;":                  "no command is named nothing",
 		"a = LOAD '';":                                   "not a path",
 		"STORE a INTO 'x/..';":                           "already exists",
-		"STORE a INTO 'ftp://host/out';":                 "only local files and hdfs://, s3://",
+		"STORE a INTO 'ftp://host/out';":                 "only local files and hdfs://, viewfs://, s3://",
 		"STORE (LOAD 'c') INTO 'o' USING JsonStorage();": "needs to know the fields",
 	} {
 		s := NewSession(Options{})

@@ -47,15 +47,13 @@ type Mode struct {
 	Engine Engine
 	// Command is the engine's program, which also knows the folder that paths are taken against.
 	Command string
-	// Notice, if set, tells the user that another mode stands in for this one.
-	Notice string
 }
 
 var modes = []Mode{
 	{Names: []string{"local", "tez_local", "spark_local"}},
 	{Names: []string{"mapreduce", "mapred"}, Engine: hadoop{}, Command: HadoopCommand},
 	{Names: []string{"spark"}, Engine: spark{}, Command: SparkCommand},
-	{Names: []string{"tez"}, Engine: hadoop{}, Command: HadoopCommand, Notice: "-x tez runs as -x mapreduce does, through Hadoop Streaming"},
+	{Names: []string{"tez"}, Engine: hadoop{framework: "yarn-tez"}, Command: HadoopCommand},
 }
 
 // FindMode returns the mode that has a name, in any letter case.
@@ -68,12 +66,10 @@ func FindMode(name string) (Mode, bool) {
 	return Mode{}, false
 }
 
-// ModeNames returns a name for each mode that runs as itself.
+// ModeNames returns a name for each mode.
 func ModeNames() (names []string) {
 	for _, mode := range modes {
-		if mode.Notice == "" {
-			names = append(names, mode.Names[0])
-		}
+		names = append(names, mode.Names[0])
 	}
 	return names
 }
