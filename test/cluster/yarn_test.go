@@ -99,10 +99,10 @@ func TestYARN(t *testing.T) {
 func testTimeout(t *testing.T) {
 	worked, err := filepath.Abs("worked")
 	must(t, err)
-	script := "SET mapreduce.task.timeout 10000; SET mapreduce.task.progress-report.interval 500; SET mapreduce.reduce.maxattempts 1;" +
+	script := "SET mapreduce.task.timeout 10000; SET mapreduce.task.progress-report.interval 500;" +
 		"SET mapreduce.task.timeout.check-interval-ms 500; SET mapreduce.map.maxattempts 1; a = LOAD 'customers.tsv';" +
 		"a = STREAM a THROUGH `cat; for i in {1..14}; do sleep 1; echo slow; done; touch " + worked + "`;" +
-		"a = DISTINCT a; a = STREAM a THROUGH `sleep 600`; STORE a INTO 'unfinished';"
+		"a = DISTINCT a PARALLEL 1; a = STREAM a THROUGH `sleep 600`; STORE a INTO 'unfinished';"
 	requireFailure(t, "raise mapreduce.task.timeout", "-x", "mapreduce", "-e", script)
 	must(t, os.Remove(worked))
 }

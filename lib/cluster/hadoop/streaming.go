@@ -29,6 +29,7 @@ type streaming struct {
 
 func newStreaming(s *job.Submission) (job.Engine, error) {
 	hadoop, err := findInstallation()
+	err = cmp.Or(err, s.System.CheckTokens())
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,15 @@ func (s *System) UsesKerberos() bool {
 	return strings.EqualFold(s.conf["hadoop.security.authentication"], "kerberos")
 }
 
+// CheckTokens refuses a cluster on which the client can't use delegation tokens, as tasks must.
+func (s *System) CheckTokens() error {
+	protection := cmp.Or(s.conf["hadoop.rpc.protection"], "authentication")
+	if s.UsesKerberos() && !strings.Contains(strings.ToLower(protection), "authentication") {
+		return fmt.Errorf("hadoop.rpc.protection is %s, but tasks can reach HDFS only where it allows authentication", protection)
+	}
+	return nil
+}
+
 // authenticate takes a delegation token if this is a task that has one for the name nodes, and else the user's ticket.
 func (s *System) authenticate(options *hdfs.ClientOptions, service string) (err error) {
 	if !s.UsesKerberos() {
@@ -32,6 +41,7 @@ func (s *System) authenticate(options *hdfs.ClientOptions, service string) (err 
 	if path := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); path != "" {
 		options.Token, err = findToken(path, service, options.Addresses)
 		if options.Token != nil || err != nil {
+			adaptTokenHandshake(options)
 			return err
 		}
 		if os.Getenv("CONTAINER_ID") != "" {
