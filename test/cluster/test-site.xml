@@ -17,6 +17,7 @@
   <!-- Memory is at Hadoop's defaults, and a container that outgrows its own is killed. -->
   <property><name>mapreduce.minicluster.control-resource-monitoring</name><value>true</value></property>
   <property><name>yarn.minicluster.control-resource-monitoring</name><value>true</value></property>
+  <property><name>yarn.nodemanager.resource.memory.enforced</name><value>false</value></property> <!-- or it is left to cgroups -->
   <property><name>yarn.nodemanager.vmem-check-enabled</name><value>false</value></property>
   <property><name>yarn.nodemanager.resource-monitor.interval-ms</name><value>500</value></property>
   <!-- Two attempts at a task, and no others. -->
