@@ -91,12 +91,14 @@ func TestYARN(t *testing.T) {
 	t.Run("large reducer", testLargeReducer)
 	t.Run("virtual memory", func(t *testing.T) { // last, as no job runs after it
 		must(t, exec.Command("hadoop", "check-virtual-memory").Run())
-		requireFailure(t, "yarn.nodemanager.vmem-check-enabled", "-x", "mapreduce", "-e", orders+"DUMP orders;")
+		t.Setenv("CLUSTER_OWN_CLIENT", "1")
+		requireFailure(t, "yarn.nodemanager.vmem-check-enabled", "-x", "mapreduce", "-e", orders+"STORE orders INTO 'unfinished';")
 	})
 }
 
 // testTimeout has a mapper that writes slowly for longer than the limit, and then a reducer that hangs.
 func testTimeout(t *testing.T) {
+	t.Setenv("CLUSTER_OWN_CLIENT", "1") // Hadoop prints why an attempt failed to standard error
 	worked, err := filepath.Abs("worked")
 	must(t, err)
 	script := "SET mapreduce.task.timeout 10000; SET mapreduce.task.progress-report.interval 500;" +
