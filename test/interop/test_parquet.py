@@ -273,7 +273,7 @@ def test_spark(tmp_path):
             rows.write.options(**options).mode("overwrite").parquet(str(tmp_path / "in"))
             copy = check_copy(tmp_path / "in", tmp_path)
             assert spark.read.parquet(str(copy)).collect() == rows.collect()
-        documents = spark.createDataFrame([[json.dumps(d)] for d in DOCUMENTS], "j string").coalesce(1)
+        documents = spark.sql("SELECT explode(:texts) j", args={"texts": [json.dumps(d) for d in DOCUMENTS]})
         documents.selectExpr("parse_json(j) v").write.parquet(str(tmp_path / "variants"))
         assert variants_of(tmp_path / "variants") == DOCUMENTS
     finally:
