@@ -87,7 +87,7 @@ func adviceFor(line string) string {
 			"set yarn.nodemanager.vmem-check-enabled to false on the nodes, or raise yarn.nodemanager.vmem-pmem-ratio there"
 	case has("beyond physical memory limit") || has("beyond the physical memory limit"):
 		return "YARN stopped a task that outgrew its container: raise mapreduce.map.memory.mb or mapreduce.reduce.memory.mb, or lower --memory"
-	case has("attemptid:") && has("timed out after"):
+	case has("attemptid:") && (has("timed out after") || has("tasktimedout: true")):
 		return "Hadoop stopped a task that did no work for too long: if it only waits, raise mapreduce.task.timeout, which is in milliseconds"
 	}
 	return ""
