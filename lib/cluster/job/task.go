@@ -244,7 +244,7 @@ func (t *Task) reportWarnings() error {
 		var lines []byte
 		for _, warning := range warnings {
 			if t.attempt.Count != nil {
-				t.attempt.Count(warning.Many, int64(warning.Count))
+				t.attempt.Count(warning.Many, warning.Count)
 			}
 			warning.First = t.inSplit(warning.First)
 			lines = warning.Append(lines)

@@ -51,7 +51,7 @@ func CompileOnce(name string, sources embed.FS, classPath []string, library stri
 func compileOnce(java, name string, sources embed.FS, classPath []string, library string) (string, error) {
 	var files []string
 	hash := sha256.New()
-	fmt.Fprintln(hash, filepath.Base(library))
+	hash.Write([]byte(filepath.Base(library) + "\n"))
 	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
