@@ -8,6 +8,7 @@ package pigjoin
 import (
 	"slices"
 
+	"pigpipe/lib/base/heavy"
 	"pigpipe/lib/base/option"
 	"pigpipe/lib/command"
 	"pigpipe/lib/eval/expr"
@@ -82,12 +83,26 @@ type join struct {
 	result    result
 }
 
-func (spec *joinSpec) Run(call *command.Call) error {
-	switch {
-	case spec.diff:
-		return spec.runDiff(call)
-	case spec.nearest.given():
+// rareJoins is a heavy part, which keeps pigjoin small.
+var rareJoins = heavy.NewPart[func(*joinSpec, *command.Call) error]("--asof, --cidr or --diff", "-asof", "-cidr", "-diff")
+
+// Register fills the package's heavy part.
+func Register() {
+	rareJoins.Register(func(spec *joinSpec, call *command.Call) error {
+		if spec.diff {
+			return spec.runDiff(call)
+		}
 		return spec.runNearest(call)
+	})
+}
+
+func (spec *joinSpec) Run(call *command.Call) error {
+	if spec.diff || spec.nearest.given() {
+		run, err := rareJoins.Get()
+		if err != nil {
+			return err
+		}
+		return run(spec, call)
 	}
 	keys, err := spec.parseKeys(call)
 	if err != nil {

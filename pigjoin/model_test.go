@@ -13,7 +13,10 @@ import (
 	"pigpipe/test/model"
 )
 
-func TestMain(m *testing.M) { model.Main(m, &Join, &Cross) }
+func TestMain(m *testing.M) {
+	Register()
+	model.Main(m, &Join, &Cross)
+}
 
 // relation returns rows of a key, which may be null, a number, and in ragged ones sometimes no third field.
 func relation(r *rand.Rand, rows, keys int, ragged bool) [][]string {

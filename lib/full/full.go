@@ -72,6 +72,7 @@ func Main(ctx context.Context, argv []string, streams command.Streams) int {
 func init() {
 	command.Operators.Register(operator)
 	piggroup.Register()
+	pigjoin.Register()
 }
 
 func operator(name string) *command.Definition {

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"io"
 	"os"
 	"sync"
@@ -106,7 +107,7 @@ func (l *lender) Swap(full []byte) (empty []byte, err error) {
 		return full[:0], err
 	}
 	rest := full
-	for len(rest) > 0 && (err == nil || err == unix.EINTR) {
+	for len(rest) > 0 && (err == nil || errors.Is(err, unix.EINTR)) {
 		pages := unix.Iovec{Base: &rest[0]}
 		pages.SetLen(len(rest))
 		var n int

@@ -21,7 +21,7 @@ func TestLendReader(t *testing.T) {
 	if kind == "" {
 		t.Skip("it runs only as a child")
 	}
-	var input io.Reader = pipeReader(os.Stdin, new([]int))
+	input := pipeReader(os.Stdin, new([]int))
 	if kind == "hoarding" {
 		input = hoard(t)
 	}

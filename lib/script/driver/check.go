@@ -29,7 +29,7 @@ func (s *session) check(statement syntax.Statement) error {
 	register, registers := statement.(*syntax.Register)
 	switch {
 	case err != nil && registers && register.Language == "":
-		missing.jars = append(missing.jars, register.Pos.Place()+": "+register.Path)
+		missing.jars = append(missing.jars, register.Place()+": "+register.Path)
 	case missing.first == nil && (err == nil || len(classes) == 0):
 		return err
 	}

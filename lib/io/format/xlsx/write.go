@@ -70,7 +70,7 @@ func newEntry(name string) *zip.FileHeader {
 	const sizesFollow, version, firstDay = 0x8, 20, 1<<5 | 1
 	return &zip.FileHeader{
 		Name: name, Method: zip.Deflate, Flags: sizesFollow, CreatorVersion: version, ReaderVersion: version,
-		ModifiedDate: firstDay, // CreateRaw does not look at Modified
+		ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw does not look at Modified
 	}
 }
 
