@@ -105,12 +105,17 @@ func (r *runs) unpack(dst []int32, start int) {
 		packed := r.data[int(each.at)+skip/8*int(r.width):]
 		if skip%8 != 0 {
 			var group [8]int32
-			bitpack.Unpack(group[:], packed, r.width)
+			unpackBits(group[:], packed, r.width)
 			part = part[copy(part, group[skip%8:]):]
 			packed = packed[min(int(r.width), len(packed)):]
 		}
 		if len(part) > 0 {
-			bitpack.Unpack(part, packed, r.width)
+			unpackBits(part, packed, r.width)
 		}
 	}
+}
+
+// unpackBits hands over the slack too, since bitpack's portable code reads whole words within the slice's length.
+func unpackBits[T int32 | int64](dst []T, packed []byte, width uint) {
+	bitpack.Unpack(dst, packed[:cap(packed)], width)
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go/encoding/alp"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -152,12 +151,12 @@ func unpackDeltas[T int32 | int64](dst []T, data []byte, width int) {
 	case width == 0:
 		clear(dst)
 	case width <= 8*int(unsafe.Sizeof(dst[0])):
-		bitpack.Unpack(dst, data, uint(width))
+		unpackBits(dst, data, uint(width))
 	default:
 		var wide [64]int64
 		for at := 0; at < len(dst); at += len(wide) {
 			part := dst[at:min(at+len(wide), len(dst))]
-			bitpack.Unpack(wide[:len(part)], data[at*width/8:], uint(width))
+			unpackBits(wide[:len(part)], data[at*width/8:], uint(width))
 			widen(part, wide[:], nil)
 		}
 	}
