@@ -10,10 +10,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"pigpipe/lib/base/digest/algorithms"
 	"pigpipe/test/model"
 )
 
 func TestMain(m *testing.M) {
+	algorithms.Register()
 	model.Main(m, &Filter, &Foreach, &Limit, &Sample, &Union, &Split, &Stream)
 }
 

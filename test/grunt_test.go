@@ -185,6 +185,7 @@ func TestGruntInterrupt(t *testing.T) {
 	term := startGrunt(t, birdFolder(t))
 	term.enter(loadBirds)
 	term.press("half = FILTER\r", ">> ")
+	term.press("birds", "birds") // the editor shows its prompt just before it takes Ctrl-C as a key
 	term.enter(ctrlC)
 	term.enter("slow = STREAM birds THROUGH `sh -c \"echo begun >&2; sleep 600\"`;\r")
 	term.press("dump slow\r", "\n", "begun")
