@@ -72,6 +72,7 @@ func (c *checker) steps(steps []syntax.Step, in schema.Schema, group *splitter) 
 			chain.steps, chain.Schema, chain.Nested = append(chain.steps, g), g.schema, g.nested
 			open, group = false, nil
 		case *Transform:
+			s.uses.all = true // its code may read any field
 			chain.steps, chain.Schema, open = append(chain.steps, &transformer{st, s}), st.Schema, false
 		}
 	}
