@@ -11,11 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"pigpipe/lib/base/digest/algorithms"
+	"pigpipe/lib/eval/window"
 	"pigpipe/test/model"
 )
 
 func TestMain(m *testing.M) {
 	algorithms.Register()
+	window.Register()
 	model.Main(m, &Filter, &Foreach, &Limit, &Sample, &Union, &Split, &Stream)
 }
 

@@ -98,6 +98,20 @@ func movingMeans(n, divisor int) func([]event) []string {
 	})
 }
 
+func runningExtremes(pick func([]int) int, divisor int) func([]event) []string {
+	return func(rows []event) (results []string) {
+		var best []int
+		for i := range rows {
+			best = append(best, amounts(rows[i:i+1])...)
+			if len(best) > 0 {
+				best = []int{pick(best)}
+			}
+			results = append(results, sumOver(best, divisor))
+		}
+		return results
+	}
+}
+
 func tagAt(offset int) func([]event) []string {
 	return ofEachRow(func(rows []event, i int) string {
 		if i+offset < 0 || i+offset >= len(rows) {
@@ -164,6 +178,10 @@ var windowModels = []struct {
 	{"MOVING_AVG(cents, 1)", movingMeans(1, 1)},
 	{"MOVING_AVG(cents, 3)", movingMeans(3, 1)},
 	{"MOVING_AVG(cents * 0.25, 20)", movingMeans(20, 4)},
+	{"MOVING_SUM(cents * 0.01, 5)", ofEachRow(func(rows []event, i int) string { return sumOver(amounts(rows[max(i-4, 0):i+1]), 100) })},
+	{"RUNNING_MAX(cents * 0.01)", runningExtremes(slices.Max, 100)},
+	{"RUNNING_MIN((long)cents)", runningExtremes(slices.Min, 1)},
+	{"(long)RUNNING_MAX((double)cents)", runningExtremes(slices.Max, 1)},
 	{`SESSION(time, "1m")`, sessionNumbers},
 	{"COUNT(*)", ofAllRows(func(rows []event) string { return strconv.Itoa(len(rows)) })},
 	{"MAX(ROW_NUMBER())", ofAllRows(func(rows []event) string { return strconv.Itoa(len(rows)) })},

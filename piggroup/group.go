@@ -21,7 +21,7 @@ var Group = &command.Definition{
 	Description: `Writes a row for each key, in key order: the key, named group, and a bag of its rows in input order.
 Several keys make a tuple. With -g the bag is seldom built: an aggregate takes an expression over the
 input row, as in SUM(price * qty), and COUNT(*) counts rows. The aggregates are COUNT, COUNT_STAR, SUM,
-AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, FIRST and LAST.
+AVG, MIN, MAX, COUNT_DISTINCT, MEDIAN, PERCENTILE, STDDEV, VARIANCE, CORR, FIRST and LAST.
 A key may be named, as in 'BUCKET(time, "5m") AS period', and -g may use it by that name.`,
 	Examples: []command.Example{
 		{Comment: "total a column of a CSV file", Command: `piggroup city -g 'city, SUM(total)' orders.csv`},
@@ -88,8 +88,8 @@ func (spec *groupSpec) Run(c *command.Call) (err error) {
 		return err
 	}
 	switch {
-	case spec.report.pivot != "" && period != 0:
-		return command.Usagef("--pivot cannot go with --every, as each period would need other columns: make its expression a key")
+	case spec.report.pivot != "" && spec.report.columns == "" && period != 0:
+		return command.Usagef("--pivot with --every needs the same columns in each period: list them, as in --columns '200, 404'")
 	case spec.report.isGiven() && spec.grouping != (groupingOptions{}):
 		return command.Usagef("--combine and --merge cannot go with --pivot, --fill, --order or --limit")
 	}
@@ -107,7 +107,7 @@ func (spec *groupSpec) Run(c *command.Call) (err error) {
 		}
 	}
 	if period != 0 {
-		return reportEvery(c, period, spec.all, plan)
+		return reportEvery(c, period, spec.all && spec.report.pivot == "", plan) // a pivot of no rows has no row
 	}
 	in, err := c.Input()
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"pigpipe/lib/eval/aggregate"
 	"pigpipe/test/model"
 )
 
@@ -23,6 +24,7 @@ func TestMain(m *testing.M) {
 		shareAfter = groups
 	}
 	Register()
+	aggregate.Register()
 	model.Main(m, Group, Cogroup, Cube, Distinct)
 }
 

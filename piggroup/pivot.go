@@ -1,6 +1,7 @@
 package piggroup
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,6 +35,7 @@ type pivot struct {
 	rowKeys        schema.Schema
 	valueType      []schema.Type
 	measures       schema.Schema
+	labels         []string // of --columns
 	emptyMeasures  []value.Value
 	seenByWorker   []hash.Table
 	mu             sync.Mutex
@@ -45,7 +47,7 @@ type pivotValue struct {
 	value value.Value
 	// first is where the input had it first. Equal values may differ in spelling, as times do in their zones.
 	first uint64
-	place int // among all the values, in key order
+	place int // among the columns, or -1 if --columns leaves the value out
 }
 
 func (r *report) planPivot(keys []*expr.Expr, split func([]syntax.Step) (*expr.Split, error), group func(*expr.Split) (*grouping, error)) (func() error, error) {
@@ -62,7 +64,7 @@ func (r *report) planPivot(keys []*expr.Expr, split func([]syntax.Step) (*expr.S
 		return nil, command.Usagef("with --pivot, -g gives the values of a cell, such as 'SUM(total)', and cannot FLATTEN a bag")
 	}
 	p := &pivot{
-		call: c, source: r.by[len(r.by)-1].X, cells: s.Rest, rowKeys: expr.Fields(keys[:n]), valueType: []schema.Type{keys[n].Field.Type},
+		call: c, labels: r.columns, source: r.by[len(r.by)-1].X, cells: s.Rest, rowKeys: expr.Fields(keys[:n]), valueType: []schema.Type{keys[n].Field.Type},
 		measures: s.Rest.Schema[n+1:], valuesByHashed: map[string]*pivotValue{}, seenByWorker: make([]hash.Table, len(c.Pool.Workers)),
 	}
 	unfiltered, err := split([]syntax.Step{generate})
@@ -152,6 +154,7 @@ func (p *pivot) free() {
 	for i := range p.seenByWorker {
 		p.seenByWorker[i].Free()
 	}
+	clear(p.valuesByHashed)
 }
 
 func (p *pivot) noteValues(w *stream.Worker, keys []*column.Column) error {
@@ -171,15 +174,41 @@ func (p *pivot) noteValues(w *stream.Worker, keys []*column.Column) error {
 			p.valuesByHashed[strings.Clone(hashed[row])] = &pivotValue{value: v, first: w.Position}
 		}
 	}
-	if len(p.valuesByHashed)*len(p.measures) > mostPivotColumns {
+	if p.labels != nil && len(p.valuesByHashed) > max(mostPivotColumns, len(p.labels)) {
+		return fmt.Errorf("--pivot has met more than %d different values of %s: keep those of --columns with --where", mostPivotColumns, syntax.String(p.source))
+	}
+	if p.labels == nil && len(p.valuesByHashed)*len(p.measures) > mostPivotColumns {
 		return fmt.Errorf("--pivot would make more than %d columns, as %s has so many different values: make it a key instead, or narrow it with BUCKET or --where",
 			mostPivotColumns, syntax.String(p.source))
 	}
 	return nil
 }
 
-// settleColumns puts the values in key order, and returns the schema of the result.
-func (p *pivot) settleColumns() schema.Schema {
+func (v *pivotValue) label() string {
+	if v.value.IsNull() {
+		return "null"
+	}
+	return cmp.Or(v.value.Text(new(value.Arena)), "null")
+}
+
+// placeListed finds each value among the labels of --columns.
+func (p *pivot) placeListed() error {
+	isTaken := make([]bool, len(p.labels))
+	for _, v := range p.valuesByHashed {
+		v.place = slices.Index(p.labels, v.label())
+		if v.place < 0 {
+			continue
+		}
+		if isTaken[v.place] {
+			return fmt.Errorf("the column %s fits two different values of %s: make them one, with a cast or COALESCE", v.label(), syntax.String(p.source))
+		}
+		isTaken[v.place] = true
+	}
+	return nil
+}
+
+// placeInOrder puts the values in key order, and returns their labels.
+func (p *pivot) placeInOrder() []string {
 	ctx, found := new(column.Context), slices.Collect(maps.Values(p.valuesByHashed))
 	vals := make([]value.Value, len(found))
 	for i, v := range found {
@@ -191,13 +220,17 @@ func (p *pivot) settleColumns() schema.Schema {
 	encoder.Settle()
 	order := encoder.Encode(ctx, columns)
 	slices.SortFunc(found, func(a, b *pivotValue) int { return strings.Compare(order[a.place], order[b.place]) })
-	fields := slices.Clone(p.rowKeys)
+	labels := make([]string, len(found))
 	for place, v := range found {
-		v.place = place
-		label := v.value.Text(&ctx.Arena)
-		if v.value.IsNull() || label == "" {
-			label = "null"
-		}
+		v.place, labels[place] = place, v.label()
+	}
+	return labels
+}
+
+// fieldsFor returns the schema of the result.
+func (p *pivot) fieldsFor(labels []string) schema.Schema {
+	fields := slices.Clone(p.rowKeys)
+	for _, label := range labels {
 		for i, measure := range p.measures {
 			measure.Name = label
 			if len(p.measures) > 1 {
@@ -211,7 +244,13 @@ func (p *pivot) settleColumns() schema.Schema {
 }
 
 func (p *pivot) write(sorter *spill.Sorter, partitions int, rowSteps []syntax.Step, ranking ranking) error {
-	fields := p.settleColumns()
+	labels := p.labels
+	if labels == nil {
+		labels = p.placeInOrder()
+	} else if err := p.placeListed(); err != nil {
+		return err
+	}
+	fields := p.fieldsFor(labels)
 	steps, err := p.call.Env.Steps(rowSteps, fields)
 	if err != nil {
 		return err
@@ -271,7 +310,11 @@ func (r *pivotRows) add(w *stream.Worker, b *column.Batch) error {
 			r.lastKey = append(r.lastKey[:0], rowKey...)
 			r.startRow(columns[:n], cell)
 		}
-		at := n + r.valuesByHashed[hashed[cell]].place*len(r.measures)
+		place := r.valuesByHashed[hashed[cell]].place
+		if place < 0 {
+			continue
+		}
+		at := n + place*len(r.measures)
 		for i, c := range columns[n+1:] {
 			r.columns[at+i][r.n-1] = c.Value(cell).Clone(&r.memory)
 		}

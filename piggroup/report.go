@@ -2,6 +2,7 @@ package piggroup
 
 import (
 	"slices"
+	"strings"
 
 	"pigpipe/lib/base/heavy"
 	"pigpipe/lib/base/option"
@@ -15,13 +16,14 @@ import (
 
 // reportOptions shape piggroup's result: its columns (pivot.go), its gaps (fill.go) and its order (order.go).
 type reportOptions struct {
-	pivot, order string
-	fill         bool
-	limit        *string
+	pivot, columns, order string
+	fill                  bool
+	limit                 *string
 }
 
 func (o *reportOptions) declare(set *option.Set) {
 	set.String(&o.pivot, "pivot", "make a column of each value of `EXPR`, whose cells are -g's aggregates, or counts")
+	set.String(&o.columns, "columns", "with --pivot, make columns of just these `VALUES`, in this order, such as 'Mon, Tue'")
 	set.Bool(&o.fill, "fill", "also give the BUCKETs between the first and the last that had no row")
 	set.String(&o.order, "order", "write the results in the order of `KEYS`, such as 'n DESC'")
 	option.Optional(set.String, &o.limit, "limit", "write only the first `N` results")
@@ -31,7 +33,7 @@ func (o *reportOptions) isGiven() bool { return *o != reportOptions{} }
 
 // reports is a heavy part, which keeps piggroup small.
 var reports = heavy.NewPart[func(*reportOptions, *command.Call, []*syntax.Item, string) (planner, error)](
-	"--pivot, --fill, --order or --limit", "-pivot", "-fill", "-order", "-limit")
+	"--pivot, --fill, --order or --limit", "-pivot", "-columns", "-fill", "-order", "-limit")
 
 // Register fills the package's heavy part.
 func Register() { reports.Register((*reportOptions).parse) }
@@ -50,6 +52,7 @@ type report struct {
 	call    *command.Call
 	by      []*syntax.Item // the last is the pivot's, if there is one
 	pivots  bool
+	columns []string // the labels of --columns
 	fills   bool
 	ranking ranking
 }
@@ -62,6 +65,18 @@ func (o *reportOptions) parse(c *command.Call, by []*syntax.Item, bag string) (_
 			return nil, err
 		}
 		r.by = append(slices.Clip(by), &syntax.Item{Pos: x.Position(), X: x})
+	}
+	if o.columns != "" {
+		if !r.pivots {
+			return nil, command.Usagef("--columns goes with --pivot; -g picks the columns of other results")
+		}
+		for label := range strings.SplitSeq(o.columns, ",") {
+			label = strings.TrimSpace(label)
+			if label == "" || slices.Contains(r.columns, label) {
+				return nil, command.Usagef("--columns takes different values with commas between them, and null for no value")
+			}
+			r.columns = append(r.columns, label)
+		}
 	}
 	r.ranking, err = parseRanking(c, o.order, o.limit)
 	return func(in *command.Input) (func() error, error) { return r.plan(in, bag) }, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -71,6 +72,39 @@ func TestPivotMatchesModel(t *testing.T) {
 			line := fmt.Sprint(shop)
 			for _, kind := range kinds {
 				line += "\t" + totals[[2]int{shop, kind}].String()
+			}
+			want = append(want, line)
+		}
+		t.Expect(got, want)
+	})
+}
+
+func TestListedColumnsMatchModel(t *testing.T) {
+	model.Check(t, func(t *model.Trial) {
+		sales, got := reportOn(t, 3000, "shop", "--pivot", "kind", "--columns", "9, 99, 6")
+		totals, shops, _ := totalsBy(sales, func(s sale) int { return s.kind })
+		want := []string{"shop\t9\t99\t6"}
+		for _, shop := range shops {
+			want = append(want, fmt.Sprint(shop, "\t", totals[[2]int{shop, 9}].count, "\t0\t", totals[[2]int{shop, 6}].count))
+		}
+		t.Expect(got, want)
+	})
+}
+
+func TestCorrelationMatchesModel(t *testing.T) {
+	model.Check(t, func(t *model.Trial) {
+		sales, got := reportOn(t, 3000, "shop", "-g", "shop, ROUND(CORR(minute, amount) * 1000000) AS r")
+		sums := map[int]struct{ n, x, y, xx, yy, xy float64 }{}
+		for _, s := range sales {
+			m, x, y := sums[s.shop], float64(s.minute), float64(s.amount)
+			m.n, m.x, m.y, m.xx, m.yy, m.xy = m.n+1, m.x+x, m.y+y, m.xx+x*x, m.yy+y*y, m.xy+x*y
+			sums[s.shop] = m
+		}
+		want := []string{"shop\tr"}
+		for _, shop := range slices.Sorted(maps.Keys(sums)) {
+			m, line := sums[shop], fmt.Sprint(shop, "\t")
+			if r := (m.n*m.xy - m.x*m.y) / math.Sqrt((m.n*m.xx-m.x*m.x)*(m.n*m.yy-m.y*m.y)); !math.IsNaN(r) {
+				line += fmt.Sprint(int(math.Floor(r*1000000 + 0.5)))
 			}
 			want = append(want, line)
 		}

@@ -114,9 +114,10 @@ func readAddresses(ctx *column.Context, c *column.Column, wanted string, parse f
 }
 
 // addressSpan takes ::ffff:10.0.0.1, which servers on both protocols log, as 10.0.0.1.
+// The whole of ::ffff:0:0/96 stays IPv6: lists of special networks have it, and do not mean every IPv4 address.
 func addressSpan(address netip.Addr, length int) span {
 	s := span{bits: uint8(length + 128 - address.BitLen()), family: ipv6}
-	if address.Is4() || address.Is4In6() {
+	if address.Is4() || address.Is4In6() && length > 96 {
 		s.family = ordinary
 	}
 	octets := address.As16()

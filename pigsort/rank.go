@@ -28,20 +28,23 @@ var Rank = command.Definition{
 	Examples: []command.Example{
 		{Comment: "number the rows", Command: "pigrank -H requests.tsv"},
 		{Comment: "the three longest times, with all their ties", Command: "pigrank -H --dense 'ms DESC' --having 'rank <= 3' requests.tsv"},
+		{Comment: "each order's place in its city", Command: "pigrank --within city 'total DESC' orders.csv"},
 	},
 	Spills:  true,
 	NewSpec: func() command.Spec { return new(rankSpec) },
 }
 
 type rankSpec struct {
-	dense bool
-	by    *string
-	alias option.PerInput[string]
+	dense  bool
+	by     *string
+	within string
+	alias  option.PerInput[string]
 }
 
 func (spec *rankSpec) Declare(set *option.Set) {
 	set.Bool(&spec.dense, "dense", "leave no gap after a tie: 1, 2, 2, 3")
 	option.Optional(set.String, &spec.by, "by", "rank by `KEYS`, and take every argument for a file")
+	set.String(&spec.within, "within", "order by `KEYS` first, and start again at 1 for each value of them")
 	set.StringPerInput(&spec.alias, "alias", "call the new field rank_`NAME`, not rank")
 }
 
@@ -49,6 +52,16 @@ func (spec *rankSpec) Run(call *command.Call) error {
 	keys, err := spec.keys(call)
 	if err != nil {
 		return err
+	}
+	var within []syntax.SortKey
+	if spec.within != "" {
+		if keys == nil {
+			return command.Usagef("--within needs keys to rank by; to number each key's rows as they arrive, use pigforeach --by KEYS with ROW_NUMBER()")
+		}
+		within, err = command.Parse(call, spec.within, parseKeys)
+		if err != nil {
+			return err
+		}
 	}
 	alias, err := spec.alias.One()
 	if err != nil {
@@ -58,7 +71,11 @@ func (spec *rankSpec) Run(call *command.Call) error {
 	if err != nil {
 		return err
 	}
-	order, err := compileOrder(call, keys, in)
+	groups, err := compileOrder(call, within, in)
+	if err != nil {
+		return err
+	}
+	order, err := compileOrder(call, slices.Concat(within, keys), in)
 	if err != nil {
 		return err
 	}
@@ -77,7 +94,7 @@ func (spec *rankSpec) Run(call *command.Call) error {
 	if keys == nil {
 		return numberRows(in, newRankWriter(in, out))
 	}
-	return spec.rankSorted(call, in, order, newRankWriter(in, out))
+	return rankSorted(call, in, order, &rankCounter{dense: spec.dense, groups: groups.encoder}, newRankWriter(in, out))
 }
 
 func (spec *rankSpec) keys(call *command.Call) ([]syntax.SortKey, error) {
@@ -114,13 +131,12 @@ func numberRows(in *command.Input, out *rankWriter) error {
 	})
 }
 
-func (spec *rankSpec) rankSorted(call *command.Call, in *command.Input, order *order, out *rankWriter) error {
+func rankSorted(call *command.Call, in *command.Input, order *order, counter *rankCounter, out *rankWriter) error {
 	sorter := newSorter(call, call.Memory())
 	defer sorter.Close()
 	if err := order.addAll(in, out.pack, sorter); err != nil {
 		return err
 	}
-	counter := rankCounter{dense: spec.dense}
 	partitions, err := order.encoder.Finish(sorter, key.NoLimit, order.lenient)
 	if err != nil {
 		return err
@@ -131,7 +147,7 @@ func (spec *rankSpec) rankSorted(call *command.Call, in *command.Input, order *o
 		write := func(last bool) error {
 			defer w.Release(start)
 			w.KeepTurn = !last
-			return rows.write(w, &counter, out)
+			return rows.write(w, counter, out)
 		}
 		err := sorter.Read(w.ID, partition, func(b *spill.Batch) error {
 			rows.add(w, b)
@@ -186,7 +202,9 @@ func (h *heldRows) write(w *stream.Worker, counter *rankCounter, out *rankWriter
 
 // rankCounter gives ranks to keys that come in order.
 type rankCounter struct {
-	dense      bool
+	dense bool
+	// groups has the leading parts of the keys, within which ranks count. It may have none.
+	groups     *key.Encoder
 	rows, rank int64
 	lastKey    string
 }
@@ -196,6 +214,9 @@ func (c *rankCounter) assign(keys []string, ranks []int64) {
 	for i, key := range keys {
 		c.rows++
 		if key != previous {
+			if !strings.HasPrefix(previous, key[:c.groups.Len(key)]) {
+				c.rows, c.rank = 1, 0
+			}
 			c.rank++
 			if !c.dense {
 				c.rank = c.rows

@@ -35,6 +35,7 @@ complete -c pigdistinct -l log-format -r -d 'the lines are as nginx\'s log_forma
 complete -c pigdistinct -l record-start -r -d 'a record runs from a line that matches REGEX to the next such line'
 complete -c pigdistinct -l record-wait -r -d 'a live input\'s last record ends after a silence of TIME (1s); 0 waits for the next'
 complete -c pigdistinct -l decimal-comma -d 'read 1.234,5 as 1234.5; =false never does'
+complete -c pigdistinct -l null -r -d 'read a field as null if it is one of TEXTS, such as NA or \'-,-999\''
 complete -c pigdistinct -l no-header -d 'tsv or csv has no line of names, in the input or the output'
 complete -c pigdistinct -l to -x -a 'tsv csv jsonl json parquet avro arrow arrows xlsx markdown dump table vertical bars plot svg typed' -d 'write FORMAT: tsv, csv, jsonl, json, parquet, avro, arrow, arrows, xlsx, markdown, dump, table, vertical, bars, plot, svg, typed'
 complete -c pigdistinct -s o -l output -r -d 'write to PATH, in the format that its name says, and replace it once all is written'

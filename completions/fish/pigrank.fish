@@ -1,6 +1,7 @@
 # Written by make generate.
 complete -c pigrank -l dense -d 'leave no gap after a tie: 1, 2, 2, 3'
 complete -c pigrank -l by -r -d 'rank by KEYS, and take every argument for a file'
+complete -c pigrank -l within -r -d 'order by KEYS first, and start again at 1 for each value of them'
 complete -c pigrank -l alias -r -d 'call the new field rank_NAME, not rank'
 complete -c pigrank -s s -l schema -r -d 'name and type the input\'s fields: SCHEMA is like \'a, b:int\''
 complete -c pigrank -s H -l header -d 'each file\'s first line names the fields; write such a line too'
@@ -36,6 +37,7 @@ complete -c pigrank -l log-format -r -d 'the lines are as nginx\'s log_format or
 complete -c pigrank -l record-start -r -d 'a record runs from a line that matches REGEX to the next such line'
 complete -c pigrank -l record-wait -r -d 'a live input\'s last record ends after a silence of TIME (1s); 0 waits for the next'
 complete -c pigrank -l decimal-comma -d 'read 1.234,5 as 1234.5; =false never does'
+complete -c pigrank -l null -r -d 'read a field as null if it is one of TEXTS, such as NA or \'-,-999\''
 complete -c pigrank -l no-header -d 'tsv or csv has no line of names, in the input or the output'
 complete -c pigrank -l to -x -a 'tsv csv jsonl json parquet avro arrow arrows xlsx markdown dump table vertical bars plot svg typed' -d 'write FORMAT: tsv, csv, jsonl, json, parquet, avro, arrow, arrows, xlsx, markdown, dump, table, vertical, bars, plot, svg, typed'
 complete -c pigrank -s o -l output -r -d 'write to PATH, in the format that its name says, and replace it once all is written'

@@ -34,6 +34,7 @@ complete -c pigunion -l log-format -r -d 'the lines are as nginx\'s log_format o
 complete -c pigunion -l record-start -r -d 'a record runs from a line that matches REGEX to the next such line'
 complete -c pigunion -l record-wait -r -d 'a live input\'s last record ends after a silence of TIME (1s); 0 waits for the next'
 complete -c pigunion -l decimal-comma -d 'read 1.234,5 as 1234.5; =false never does'
+complete -c pigunion -l null -r -d 'read a field as null if it is one of TEXTS, such as NA or \'-,-999\''
 complete -c pigunion -l no-header -d 'tsv or csv has no line of names, in the input or the output'
 complete -c pigunion -l to -x -a 'tsv csv jsonl json parquet avro arrow arrows xlsx markdown dump table vertical bars plot svg typed' -d 'write FORMAT: tsv, csv, jsonl, json, parquet, avro, arrow, arrows, xlsx, markdown, dump, table, vertical, bars, plot, svg, typed'
 complete -c pigunion -s o -l output -r -d 'write to PATH, in the format that its name says, and replace it once all is written'

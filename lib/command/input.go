@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -127,6 +128,13 @@ func (in *Input) addOwnSteps() error {
 	fit, err := in.call.fitToScript(in.Source)
 	if err != nil {
 		return err
+	}
+	if in.plan.Null != "" {
+		step, err := nullPart.Get()
+		if err != nil {
+			return err
+		}
+		fit = slices.Insert(fit, 0, step(in.schema, strings.Split(in.plan.Null, ",")))
 	}
 	return in.Then(append(fit, in.plan.steps...)...)
 }

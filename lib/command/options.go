@@ -86,6 +86,7 @@ type InputOptions struct {
 	RecordDelimiter     string
 	LoadDir, LoadFields string
 	Where, Map, Before  string
+	Null                string
 	Read                format.ReadOptions
 }
 
@@ -98,6 +99,7 @@ func (o *InputOptions) Declare(set *option.Set) {
 
 	set.Section = FormatSection
 	o.Read.Declare(set)
+	set.String(&o.Null, "null", "read a field as null if it is one of `TEXTS`, such as NA or '-,-999'")
 
 	set.Section = ScriptSection
 	set.String(&o.Load, "load", "the input is a Pig location (files, folders, globs) to read with `LOADER`, such as \"PigStorage(',')\"")

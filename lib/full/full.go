@@ -71,6 +71,7 @@ func Main(ctx context.Context, argv []string, streams command.Streams) int {
 
 func init() {
 	command.Operators.Register(operator)
+	command.RegisterNull()
 	piggroup.Register()
 	pigjoin.Register()
 }

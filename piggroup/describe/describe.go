@@ -27,8 +27,9 @@ var Command = &command.Definition{
 	Usage:   "[FILE...]",
 	Description: `Finds the input's format as pigload does, and writes a row for each field: field, type, nulls, distinct,
 min, max, mean and commonest. The type is the declared one, or else the narrowest that fits every value.
-Among numbers, times or booleans, a placeholder such as NA counts as null. For a field of more than
-100,000 different values, distinct and commonest are estimates, and a note on standard error says so.`,
+Among numbers, times or booleans, a placeholder such as NA counts as null. Other commands take it for
+text, as in IS NULL and COUNT, unless --null names it. For a field of more than 100,000 different values,
+distinct and commonest are estimates, and a note on standard error says so.`,
 	Examples: []command.Example{
 		{Comment: "a first look at a file", Command: "pigdescribe orders.csv"},
 		{Comment: "the fields that have gaps", Command: "pigdescribe --having 'nulls > 0' events.jsonl"},

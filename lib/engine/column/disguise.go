@@ -37,6 +37,9 @@ func (c *Column) DescribeDisguised(i int, text string) string {
 	field := "x"
 	if label != "" {
 		field, label = label, " in field "+label
+		if field[0] != '$' { // else it is a position
+			field = schema.QuoteName(field)
+		}
 	}
 	return fmt.Sprintf("%s%s%s is not a plain number: %s", Excerpt(text), label, where(placer, row), howToRead(text, field))
 }

@@ -22,6 +22,7 @@ type Func struct {
 
 var funcs = [...]Func{
 	{"AVG", "AVG(numbers)", "The mean of the numbers that are not null.", "AVG({(1),(2),(6)})", "3.0", 0, bindAverage},
+	{"CORR", "CORR(x, y)", "Pearson's correlation of two fields, or of a bag of pairs. A pair with a null is left out. Null if either never varies.", "CORR({(1,6),(2,4),(3,2)})", "-1.0", 0, bindCorrelation},
 	{"COUNT", "COUNT(bag)", "The number of items whose first field is not null.", "COUNT({(1),(null),(3)})", "2", 0, bindCount},
 	{"COUNT_DISTINCT", "COUNT_DISTINCT(values)", "The number of different values that are not null.", "COUNT_DISTINCT({(1),(2),(1)})", "2", 0, bindCountDistinct},
 	{"COUNT_STAR", "COUNT_STAR(bag)", "The number of items, null or not.", "COUNT_STAR({(1),(null),(3)})", "3", 0, bindCountStar},
@@ -35,6 +36,9 @@ var funcs = [...]Func{
 	{"SUM", "SUM(numbers)", "The sum of the numbers that are not null.", "SUM({(1),(2),(6)})", "9", 0, bindSum},
 	{"VARIANCE", "VARIANCE(numbers)", "The variance of a sample; null for fewer than two numbers.", "VARIANCE({(1),(2.5),(4)})", "2.25", 0, bindVariance},
 }
+
+// TakesPairs reports whether the accumulator takes tuples of two values, which a call may give as two arguments.
+func (f *Func) TakesPairs() bool { return f.Name == "CORR" }
 
 // Names returns the names of the aggregates in alphabetical order.
 func Names() []string {

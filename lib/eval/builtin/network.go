@@ -134,6 +134,9 @@ func (networks) prepare(_ *Call, text string) (list networks, _ error) {
 		if err != nil {
 			return nil, fmt.Errorf("%q is not a network such as 10.0.0.0/8", item)
 		}
+		if network.Addr().Is4In6() && network.Bits() > 96 { // addresses are unmapped too
+			network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-96)
+		}
 		list = append(list, network)
 	}
 	return list, nil

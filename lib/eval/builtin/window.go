@@ -36,9 +36,19 @@ func windowFuncs() []Func {
 			Example: "RUNNING_SUM(2)", Result: "2", Traits: stateful,
 			Forms: numberForms(Form{Refine: bindRunningSum}.takes(schema.Any), schema.BigInteger, schema.BigDecimal),
 		}, {
+			Name: "RUNNING_MAX", Params: "x", Help: "The highest number in this row and all rows before it.", Example: "RUNNING_MAX(2)", Result: "2",
+			Forms: numberForms(Form{Refine: bindRunningExtreme(1)}.takes(schema.Any)), Traits: stateful,
+		}, {
+			Name: "RUNNING_MIN", Params: "x", Help: "The lowest number in this row and all rows before it.", Example: "RUNNING_MIN(2)", Result: "2",
+			Forms: numberForms(Form{Refine: bindRunningExtreme(-1)}.takes(schema.Any)), Traits: stateful,
+		}, {
+			Name: "MOVING_SUM", Params: "x, n", Help: "The sum of x over this row and the n - 1 before it, or as many as there are. Nulls are left out.",
+			Example: "MOVING_SUM(2.5, 7)", Result: "2.5", Traits: stateful,
+			Forms: numberForms(Form{Refine: bindMoving(window.MovingSum), KeepsType: true}.takes(schema.Any, schema.Any)),
+		}, {
 			Name: "MOVING_AVG", Params: "x, n", Help: "The mean of x over this row and the n - 1 before it, or as many as there are. Nulls are left out.",
 			Example: "MOVING_AVG(2.5, 7)", Result: "2.5", Traits: stateful,
-			Forms: numberForms(Form{Refine: bindMovingAverage, KeepsType: true}.takes(schema.Any, schema.Any)),
+			Forms: numberForms(Form{Refine: bindMoving(window.MovingAverage), KeepsType: true}.takes(schema.Any, schema.Any)),
 		}, {
 			Name: "SESSION", Params: "time, gap",
 			Help:    `The number of the session, from 1. A new one starts after a pause of more than the gap, such as "30m" or a number of seconds. The rows must be in time order.`,
@@ -119,18 +129,34 @@ func bindRunningSum(call *Call, form *Form) error {
 	return nil
 }
 
-func bindMovingAverage(call *Call, form *Form) error {
-	rows, err := frameRows(call)
-	if err != nil {
+func bindRunningExtreme(sign int) func(*Call, *Form) error {
+	return func(_ *Call, form *Form) error {
+		kind := form.Params[0].Kind
+		if kind == schema.Boolean {
+			kind = schema.Long
+		}
+		w, err := window.RunningExtreme(kind, sign)
+		if err == nil {
+			form.setWindow(w, schema.Of(kind))
+		}
 		return err
 	}
-	kind, result := form.Params[0].Kind, schema.Double
-	isUndeclaredWhole := kind == schema.Boolean || kind == schema.Long && !call.HasWrittenType
-	if kind == schema.Auto || isUndeclaredWhole && !call.Settings.Rules.IntegerDivision {
-		result = schema.Auto
+}
+
+func bindMoving(create func(kind, result schema.Kind, rows int) *window.Func) func(*Call, *Form) error {
+	return func(call *Call, form *Form) error {
+		rows, err := frameRows(call)
+		if err != nil {
+			return err
+		}
+		kind, result := form.Params[0].Kind, schema.Double
+		isUndeclaredWhole := kind == schema.Boolean || kind == schema.Long && !call.HasWrittenType
+		if kind == schema.Auto || isUndeclaredWhole && !call.Settings.Rules.IntegerDivision {
+			result = schema.Auto
+		}
+		form.setWindow(create(kind, result, rows), schema.Of(result))
+		return nil
 	}
-	form.setWindow(window.MovingAverage(kind, result, rows), schema.Of(result))
-	return nil
 }
 
 func bindSession(call *Call, form *Form) error {

@@ -16,12 +16,16 @@ import (
 
 // aggregate checks a call of COUNT, SUM or their like.
 func (s *scope) aggregate(x *syntax.Call, f *aggregate.Func) *term {
+	written := x
+	if f.TakesPairs() && len(x.Args) == 2 {
+		x = &syntax.Call{Pos: x.Pos, Name: x.Name, Args: []syntax.Expr{s.pairOf(x.Args[0], x.Args[1])}}
+	}
 	if len(x.Args) != 1+f.Consts {
 		return s.fail(x, "%s is called as %s", x.Name, f.Usage)
 	}
 	if root, ok := rootOf(x.Args[0]).(*syntax.Name); ok && s.outer != nil && !s.has(root.Name) && s.outer.knows(root.Name) {
 		// A bag of the outer row is summed once, and not once for each item.
-		return s.capture(s.outer.value(x))
+		return s.capture(s.outer.value(written))
 	}
 	if s.takesWindows() && s.windowing.takesAggregates {
 		if t := s.windowAggregate(x, f); t != nil {
@@ -31,6 +35,19 @@ func (s *scope) aggregate(x *syntax.Call, f *aggregate.Func) *term {
 	return s.group.once(x, func() *term {
 		return s.onEveryRow(func() *term { return s.namedAggregate(x, f) })
 	})
+}
+
+// pairOf makes one argument of two: bag.(x, y) of bag.x and bag.y, and else a tuple of doubles.
+func (s *scope) pairOf(x, y syntax.Expr) syntax.Expr {
+	a, isField := x.(*syntax.Project)
+	b, isOtherField := y.(*syntax.Project)
+	if isField && isOtherField && syntax.String(a.X) == syntax.String(b.X) && s.kindOf(a.X) == schema.Bag && !s.rules.GroupsAreBags {
+		return &syntax.Project{Pos: a.Pos, X: a.X, Fields: slices.Concat(a.Fields, b.Fields)}
+	}
+	double := func(x syntax.Expr) syntax.Expr {
+		return &syntax.Cast{Pos: x.Position(), Type: schema.Of(schema.Double), X: x}
+	}
+	return &syntax.Construct{Pos: x.Position(), Kind: schema.Tuple, Items: []syntax.Expr{double(x), double(y)}}
 }
 
 func (s *scope) namedAggregate(x *syntax.Call, f *aggregate.Func) *term {
@@ -239,9 +256,12 @@ func (s *scope) aggregateArgument(x *syntax.Call, f *aggregate.Func, bag *relati
 	switch {
 	case len(bag.schema) <= 1 || f.Name == "COUNT" || f.Name == "COUNT_STAR":
 		return bag, inner.expr(inner.field(0), x.Pos)
-	case f.Name != "COUNT_DISTINCT" && f.Name != "FIRST" && f.Name != "LAST":
-		s.fail(x.Args[0], "%s needs a bag of one field, and this has %d: pick one, as in %s.%s",
-			x.Name, len(bag.schema), syntax.String(x.Args[0]), bag.schema.Label(0))
+	case f.Name != "COUNT_DISTINCT" && f.Name != "FIRST" && f.Name != "LAST" && !f.TakesPairs():
+		example := syntax.String(x.Args[0]) + "." + bag.schema.Label(0)
+		if _, isStar := x.Args[0].(*syntax.Star); isStar {
+			example = x.Name + "(" + bag.schema.Label(0) + ")"
+		}
+		s.fail(x.Args[0], "%s needs a bag of one field, and this has %d: pick one, as in %s", x.Name, len(bag.schema), example)
 	}
 	return bag, inner.expr(inner.value(&syntax.Star{}), x.Pos)
 }

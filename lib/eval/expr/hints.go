@@ -55,8 +55,14 @@ cumsum: RUNNING_SUM(x)
 delta: x - PREV(x)
 ffill fill_down forward_fill: FILL(x)
 rolling_mean slwin: MOVING_AVG(x, n)
-rank dense_rank: ROW_NUMBER() after pigsort, or use pigrank, which gives ties one rank
-corr correlation: COR(rows.x, rows.y)
+rolling_sum: MOVING_SUM(x, n)
+cummax: RUNNING_MAX(x)
+cummin: RUNNING_MIN(x)
+rank dense_rank: ROW_NUMBER() after pigsort, or use pigrank, which gives ties one rank and has --within KEYS
+correlation pearson: CORR(x, y)
+arg_max argmax max_by: pigfilter --by key 'x == MAX(x)'
+arg_min argmin min_by: pigfilter --by key 'x == MIN(x)'
+mode: piggroup 'key, x' -g 'key, x, COUNT(*) AS n' | pigfilter --by key 'n == MAX(n)'
 current_timestamp current_date getdate sysdate systime today: NOW()
 strftime date_format to_char sec2gmt: ToString(time, "%Y-%m-%d")
 strptime to_date to_timestamp str_to_date from_unixtime date timestamp: ToDate(text, pattern)
@@ -67,6 +73,7 @@ datediff date_diff timestampdiff age: later - earlier, which gives seconds
 year: GetYear(time)
 month: GetMonth(time)
 day dayofmonth: GetDay(time)
+dayofweek weekday isodow dow dayname getdayofweek getweekday: ToString(time, "e"), which is 1 on Monday, or ToString(time, "EEE")
 hour: GetHour(time)
 minute: GetMinute(time)
 second: GetSecond(time)

@@ -266,7 +266,7 @@ func (s *scope) unknownName(x *syntax.Name) *term {
 		}
 	}
 	if !s.rules.NoTypoChecks && !s.schema.Known() && len(s.aliases) == 0 {
-		return s.fail(x, "%w; -H takes names from the first line", &schema.UnknownNameError{Name: x.Name})
+		return s.fail(x, "%w; -H takes names from the first line, and --typed on the command before passes its names on", &schema.UnknownNameError{Name: x.Name})
 	}
 	candidates := slices.Clone(s.schema)
 	for _, name := range slices.Sorted(maps.Keys(s.aliases)) {

@@ -19,11 +19,18 @@ func MovingAverage(kind, result schema.Kind, rows int) *Func {
 	return &Func{Parse: numberParser(kind), New: func() State { return &movingAverage{result: result, rows: rows} }}
 }
 
+// MovingSum is MOVING_SUM. The result is auto or a double, since a sum may outgrow a long.
+func MovingSum(kind, result schema.Kind, rows int) *Func {
+	return &Func{Parse: numberParser(kind), New: func() State { return &movingAverage{result: result, rows: rows, sums: true} }}
+}
+
 type movingAverage struct {
 	states[movingFrame]
 	pile   memory.Pile
 	result schema.Kind
 	rows   int
+	// sums leaves out the division.
+	sums bool
 }
 
 type movingFrame struct {
@@ -70,6 +77,18 @@ func (p partialSum) plus(q partialSum) partialSum {
 	return inexactSum(p.float()+q.float(), p.count+q.count)
 }
 
+func (p partialSum) total(result schema.Kind) value.Value {
+	switch {
+	case p.count == 0:
+		return value.Value{}
+	case result == schema.Double:
+		return value.Double(p.float())
+	case p.scale == boxed:
+		return value.Fraction(schema.Real, p.float())
+	}
+	return decimalValue(p.digits, p.scale)
+}
+
 func (p partialSum) mean(result schema.Kind) value.Value {
 	kind := schema.Real
 	if result != schema.Auto {
@@ -88,7 +107,7 @@ func (p partialSum) mean(result schema.Kind) value.Value {
 
 func (m *movingAverage) Step(ctx *column.Context, keys []uint32, arg Arg) *column.Column {
 	m.prefetch(keys)
-	means := ctx.Values(len(keys))
+	results := ctx.Values(len(keys))
 	for i, key := range keys {
 		row := partialSum{arg.numbers.Digits[i], 1, arg.numbers.Scales[i]}
 		switch {
@@ -109,9 +128,14 @@ func (m *movingAverage) Step(ctx *column.Context, keys []uint32, arg Arg) *colum
 			copy(f.ring, full)
 		}
 		f.Push(f.ring, row, partialSum.plus)
-		means[i] = f.Total(f.ring, partialSum.plus).mean(m.result)
+		sum := f.Total(f.ring, partialSum.plus)
+		if m.sums {
+			results[i] = sum.total(m.result)
+		} else {
+			results[i] = sum.mean(m.result)
+		}
 	}
-	return column.FromValues(ctx, m.result, means)
+	return column.FromValues(ctx, m.result, results)
 }
 
 func (m *movingAverage) Export(dst []byte, key int) []byte {

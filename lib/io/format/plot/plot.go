@@ -1,7 +1,7 @@
 // Package plot writes rows as a line chart, in text or as SVG.
 //
-// The first field is x: a time, a number or a label. Every other field of numbers is a line. If one field of text stands
-// between x and one field of numbers, there is a line for each of its values. A field on its own is drawn row by row.
+// The first field is x: a time, a number or a label. Every other field of numbers is a line. If x is followed by one field of text
+// and one of numbers, in either order, there is a line for each text. A field on its own is drawn row by row.
 package plot
 
 import (
@@ -139,16 +139,17 @@ type sink struct {
 	isSVG, isLive bool
 	isTerminal    bool
 
-	mu      sync.Mutex
-	chart   chart
-	rows    int
-	isLong  bool             // the second field names the line
-	byField []*line          // otherwise
-	byName  map[string]*line // if isLong
-	places  map[string]int   // of the labels
-	cells   []cell
-	timer   *time.Timer
-	drawn   int // how many lines of text the last drawing took
+	mu    sync.Mutex
+	chart chart
+	rows  int
+	// nameAt is the field that names each row's line, and yAt that of its numbers. Both are 0 if each field is a line.
+	nameAt, yAt int
+	byField     []*line
+	byName      map[string]*line
+	places      map[string]int // of the labels
+	cells       []cell
+	timer       *time.Timer
+	drawn       int // how many lines of text the last drawing took
 }
 
 // UseTerminal allows colours, and drawing anew in place.
@@ -191,7 +192,13 @@ func (s *sink) addRow(cells []cell) error {
 	}
 	if c.xSort == empty {
 		c.xSort, c.zone, c.xName = x.sort, x.zone, s.fields.Label(0)
-		s.isLong = len(cells) == 3 && cells[1].sort == aText
+		switch {
+		case len(cells) != 3:
+		case cells[1].sort == aText:
+			s.nameAt, s.yAt = 1, 2
+		case cells[2].sort == aText:
+			s.nameAt, s.yAt = 2, 1
+		}
 		if first == 0 {
 			c.xName = "row"
 		}
@@ -199,8 +206,8 @@ func (s *sink) addRow(cells []cell) error {
 	if err := s.place(&x); err != nil {
 		return err
 	}
-	if s.isLong && len(cells) == 3 {
-		return s.addNamed(x.number, cells[1], cells[2])
+	if s.nameAt != 0 && len(cells) == 3 {
+		return s.addNamed(x.number, cells[s.nameAt], cells[s.yAt])
 	}
 	for i := first; i < len(cells); i++ {
 		if cells[i].sort != aNumber {
@@ -259,11 +266,11 @@ func (s *sink) addNamed(x float64, name, y cell) error {
 	l := s.byName[name.label()]
 	if l == nil {
 		if len(s.byName) == mostLines {
-			return fmt.Errorf("a plot has room for %d lines, and %s has more values than that: filter the rows, or leave that field out", mostLines, s.fields.Label(1))
+			return fmt.Errorf("a plot has room for %d lines, and %s has more values than that: filter the rows, or leave that field out", mostLines, s.fields.Label(s.nameAt))
 		}
 		label := strings.Clone(name.label())
 		l = s.chart.addLine(label, len(s.byName))
-		s.byName[label], s.chart.yName = l, store.Visible(s.fields.Label(2))
+		s.byName[label], s.chart.yName = l, store.Visible(s.fields.Label(s.yAt))
 	}
 	l.add(point{x, y.number})
 	return nil
