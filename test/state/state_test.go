@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"testing"
 
+	"pigpipe/lib/eval/window"
 	"pigpipe/pigfilter"
 	"pigpipe/piggroup"
 	"pigpipe/pigjoin"
@@ -17,6 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	window.Register()
 	model.Main(m, &pigfilter.Filter, &pigfilter.Foreach, &pigfilter.Limit, &pigfilter.Split,
 		piggroup.Group, piggroup.Distinct, &pigjoin.Join, &pigsort.Sort, &pigsort.Rank)
 }

@@ -37,18 +37,18 @@ func windowFuncs() []Func {
 			Forms: numberForms(Form{Refine: bindRunningSum}.takes(schema.Any), schema.BigInteger, schema.BigDecimal),
 		}, {
 			Name: "RUNNING_MAX", Params: "x", Help: "The highest number in this row and all rows before it.", Example: "RUNNING_MAX(2)", Result: "2",
-			Forms: numberForms(Form{Refine: bindRunningExtreme(1)}.takes(schema.Any)), Traits: stateful,
+			Forms: numberForms(Form{Refine: bindRunningMax}.takes(schema.Any)), Traits: stateful,
 		}, {
 			Name: "RUNNING_MIN", Params: "x", Help: "The lowest number in this row and all rows before it.", Example: "RUNNING_MIN(2)", Result: "2",
-			Forms: numberForms(Form{Refine: bindRunningExtreme(-1)}.takes(schema.Any)), Traits: stateful,
+			Forms: numberForms(Form{Refine: bindRunningMin}.takes(schema.Any)), Traits: stateful,
 		}, {
 			Name: "MOVING_SUM", Params: "x, n", Help: "The sum of x over this row and the n - 1 before it, or as many as there are. Nulls are left out.",
 			Example: "MOVING_SUM(2.5, 7)", Result: "2.5", Traits: stateful,
-			Forms: numberForms(Form{Refine: bindMoving(window.MovingSum), KeepsType: true}.takes(schema.Any, schema.Any)),
+			Forms: numberForms(Form{Refine: bindMovingSum, KeepsType: true}.takes(schema.Any, schema.Any)),
 		}, {
 			Name: "MOVING_AVG", Params: "x, n", Help: "The mean of x over this row and the n - 1 before it, or as many as there are. Nulls are left out.",
 			Example: "MOVING_AVG(2.5, 7)", Result: "2.5", Traits: stateful,
-			Forms: numberForms(Form{Refine: bindMoving(window.MovingAverage), KeepsType: true}.takes(schema.Any, schema.Any)),
+			Forms: numberForms(Form{Refine: bindMovingAverage, KeepsType: true}.takes(schema.Any, schema.Any)),
 		}, {
 			Name: "SESSION", Params: "time, gap",
 			Help:    `The number of the session, from 1. A new one starts after a pause of more than the gap, such as "30m" or a number of seconds. The rows must be in time order.`,
@@ -120,43 +120,55 @@ func bindRowNumber(_ *Call, form *Form) error {
 	return nil
 }
 
-func bindRunningSum(call *Call, form *Form) error {
-	kind := form.Params[0].Kind
-	if kind == schema.Boolean {
-		kind = schema.Long
+// setSeries is setWindow for a function of the heavy part.
+func (f *Form) setSeries(result schema.Kind, create func(window.Series) *window.Func) error {
+	series, err := window.SeriesPart.Get()
+	if err == nil {
+		f.setWindow(create(series), schema.Of(result))
 	}
-	form.setWindow(window.RunningSum(kind, call.Settings.Properties["pig.overflow"] == "wrap"), schema.Of(kind))
-	return nil
+	return err
 }
 
-func bindRunningExtreme(sign int) func(*Call, *Form) error {
-	return func(_ *Call, form *Form) error {
-		kind := form.Params[0].Kind
-		if kind == schema.Boolean {
-			kind = schema.Long
-		}
-		w, err := window.RunningExtreme(kind, sign)
-		if err == nil {
-			form.setWindow(w, schema.Of(kind))
-		}
+// runningKind is the kind of a running sum or extreme.
+func (f *Form) runningKind() schema.Kind {
+	if f.Params[0].Kind == schema.Boolean {
+		return schema.Long
+	}
+	return f.Params[0].Kind
+}
+
+func bindRunningSum(call *Call, form *Form) error {
+	kind, wrap := form.runningKind(), call.Settings.Properties["pig.overflow"] == "wrap"
+	return form.setSeries(kind, func(s window.Series) *window.Func { return s.RunningSum(kind, wrap) })
+}
+
+func bindRunningMax(_ *Call, form *Form) error { return bindRunningExtreme(form, 1) }
+func bindRunningMin(_ *Call, form *Form) error { return bindRunningExtreme(form, -1) }
+
+func bindRunningExtreme(form *Form, sign int) error {
+	kind := form.runningKind()
+	return form.setSeries(kind, func(s window.Series) *window.Func { return s.RunningExtreme(kind, sign) })
+}
+
+func bindMovingAverage(call *Call, form *Form) error { return bindMoving(call, form, false) }
+func bindMovingSum(call *Call, form *Form) error     { return bindMoving(call, form, true) }
+
+func bindMoving(call *Call, form *Form, sums bool) error {
+	rows, err := frameRows(call)
+	if err != nil {
 		return err
 	}
-}
-
-func bindMoving(create func(kind, result schema.Kind, rows int) *window.Func) func(*Call, *Form) error {
-	return func(call *Call, form *Form) error {
-		rows, err := frameRows(call)
-		if err != nil {
-			return err
-		}
-		kind, result := form.Params[0].Kind, schema.Double
-		isUndeclaredWhole := kind == schema.Boolean || kind == schema.Long && !call.HasWrittenType
-		if kind == schema.Auto || isUndeclaredWhole && !call.Settings.Rules.IntegerDivision {
-			result = schema.Auto
-		}
-		form.setWindow(create(kind, result, rows), schema.Of(result))
-		return nil
+	kind, result := form.Params[0].Kind, schema.Double
+	isUndeclaredWhole := kind == schema.Boolean || kind == schema.Long && !call.HasWrittenType
+	if kind == schema.Auto || isUndeclaredWhole && !call.Settings.Rules.IntegerDivision {
+		result = schema.Auto
 	}
+	return form.setSeries(result, func(s window.Series) *window.Func {
+		if sums {
+			return s.MovingSum(kind, result, rows)
+		}
+		return s.MovingAverage(kind, result, rows)
+	})
 }
 
 func bindSession(call *Call, form *Form) error {
@@ -173,8 +185,7 @@ func bindSession(call *Call, form *Form) error {
 	if !(seconds > 0 && seconds < 1e12) {
 		return errors.New(`the gap must be a constant: a count and one of the units ms, s, m, h, d and w, as in "30m", or a number of seconds`)
 	}
-	form.setWindow(window.Session(int64(math.Round(seconds*1e6))), schema.Of(schema.Long))
-	return nil
+	return form.setSeries(schema.Long, func(s window.Series) *window.Func { return s.Session(int64(math.Round(seconds * 1e6))) })
 }
 
 // constantText returns argument i as it prints, or "" if it is no constant.

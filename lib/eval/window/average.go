@@ -14,13 +14,11 @@ import (
 // MaxFrameRows is the most rows of a moving average. One key's frame must fit in memory.
 const MaxFrameRows = 1_000_000
 
-// MovingAverage is MOVING_AVG over so many rows of values of the given kind. The result is auto or a double.
-func MovingAverage(kind, result schema.Kind, rows int) *Func {
+func newMovingAverage(kind, result schema.Kind, rows int) *Func {
 	return &Func{Parse: numberParser(kind), New: func() State { return &movingAverage{result: result, rows: rows} }}
 }
 
-// MovingSum is MOVING_SUM. The result is auto or a double, since a sum may outgrow a long.
-func MovingSum(kind, result schema.Kind, rows int) *Func {
+func newMovingSum(kind, result schema.Kind, rows int) *Func {
 	return &Func{Parse: numberParser(kind), New: func() State { return &movingAverage{result: result, rows: rows, sums: true} }}
 }
 

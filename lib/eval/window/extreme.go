@@ -3,23 +3,13 @@ package window
 import (
 	"math"
 
-	"pigpipe/lib/base/heavy"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
 )
 
-var extremePart = heavy.NewPart[func(schema.Kind, int) State]("RUNNING_MAX or RUNNING_MIN", "running_m")
-
-// Register fills the package's heavy part.
-func Register() {
-	extremePart.Register(func(kind schema.Kind, sign int) State { return &runningExtreme{kind: kind, sign: sign} })
-}
-
-// RunningExtreme is RUNNING_MAX for a sign of 1, and RUNNING_MIN for -1, of numbers of the given kind.
-func RunningExtreme(kind schema.Kind, sign int) (*Func, error) {
-	create, err := extremePart.Get()
-	return &Func{Parse: numberParser(kind), New: func() State { return create(kind, sign) }}, err
+func newRunningExtreme(kind schema.Kind, sign int) *Func {
+	return &Func{Parse: numberParser(kind), New: func() State { return &runningExtreme{kind: kind, sign: sign} }}
 }
 
 type runningExtreme struct {

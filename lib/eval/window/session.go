@@ -10,8 +10,7 @@ import (
 	"pigpipe/lib/lang/schema"
 )
 
-// Session is SESSION, with a gap in microseconds.
-func Session(gap int64) *Func {
+func newSession(gap int64) *Func {
 	return &Func{Parse: parseInstants, New: func() State { return &sessions{gap: gap} }}
 }
 

@@ -12,8 +12,7 @@ import (
 	"pigpipe/lib/lang/schema"
 )
 
-// RunningSum is RUNNING_SUM, whose results have the given kind. wrap lets a long overflow as Java's does.
-func RunningSum(kind schema.Kind, wrap bool) *Func {
+func newRunningSum(kind schema.Kind, wrap bool) *Func {
 	return &Func{Parse: numberParser(kind), New: func() State { return &runningSum{kind: kind, wrap: wrap} }}
 }
 

@@ -4,9 +4,12 @@ import (
 	"slices"
 	"testing"
 
+	"pigpipe/lib/eval/window"
 	"pigpipe/lib/lang/schema"
 	"pigpipe/lib/lang/syntax"
 )
+
+func init() { window.Register() } // for RUNNING_SUM
 
 // bareOp implements none of the optional interfaces.
 type bareOp struct{}
