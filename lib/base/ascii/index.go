@@ -5,14 +5,20 @@ import (
 	"strings"
 )
 
-// shortText is the length up to which Index beats strings.Index, which stops at each occurrence of the first byte.
+// shortText is the length up to which a search by words beats strings.Index, which stops at each occurrence of the first byte.
 const shortText = 256
 
-// Index is strings.Index, made for fields. It tests the first and the last byte of part at eight places at once.
+// Index is strings.Index, made for fields. It tests several bytes of part at 8 or 32 places at once.
 func Index(s, part string) int {
 	last := len(part) - 1
 	places := len(s) - last
-	if last < 1 || places < 8 || len(s) > shortText {
+	if last < 1 || places < 8 {
+		return strings.Index(s, part)
+	}
+	if at, ok := indexByVectors(s, part); ok {
+		return at
+	}
+	if len(s) > shortText {
 		return strings.Index(s, part)
 	}
 	firsts, lasts := EachByte*uint64(part[0]), EachByte*uint64(part[last])

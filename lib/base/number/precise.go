@@ -12,12 +12,15 @@ func PreciseWhole(n int64) Precise {
 	return Precise{High: float64(n &^ lowBits)}.Plus(Precise{High: float64(n & lowBits)})
 }
 
-// Plus is Knuth's two-sum.
-func (p Precise) Plus(q Precise) Precise {
-	sum := p.High + q.High
+// PlusDouble is Knuth's two-sum.
+func (p Precise) PlusDouble(f float64) Precise {
+	sum := p.High + f
 	taken := sum - p.High
-	return Precise{sum, p.Low + q.Low + ((p.High - (sum - taken)) + (q.High - taken))}
+	return Precise{sum, p.Low + ((p.High - (sum - taken)) + (f - taken))}
 }
+
+// Plus returns p + q.
+func (p Precise) Plus(q Precise) Precise { return Precise{p.High, p.Low + q.Low}.PlusDouble(q.High) }
 
 // Minus returns p - q.
 func (p Precise) Minus(q Precise) Precise { return p.Plus(Precise{-q.High, -q.Low}) }

@@ -42,7 +42,7 @@ type extraTotal struct {
 }
 
 func (t *extraTotal) addFraction(f float64) {
-	t.fractions, t.anyFraction = t.fractions.Plus(number.Precise{High: f}), true
+	t.fractions, t.anyFraction = t.fractions.PlusDouble(f), true
 }
 
 func addBig(arena *value.Arena, sum *decimal.Decimal, v value.Value) *decimal.Decimal {

@@ -65,12 +65,7 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 	}
 	t.extras.prefetch(rows.Groups)
 	if arg.Floats != nil && arg.Nulls == nil {
-		t.extras.Grow(len(t.of))
-		totals, extras, floats := t.of, t.extras.of, arg.Floats[:len(rows.Groups)]
-		for i, group := range rows.Groups {
-			totals[group].count++
-			extras[group].addFraction(floats[i])
-		}
+		t.addFractions(rows.Groups, arg.Floats)
 		return
 	}
 	if arg.Kind == schema.Any {
@@ -94,6 +89,35 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 			t.extra(group).addFraction(v.Float64())
 		case !v.IsNull():
 			t.addWhole(group, wholeTotal{v.Int64(), 1})
+		}
+	}
+}
+
+func (t *total) addFractions(groups []uint32, floats []float64) {
+	t.extras.Grow(len(t.of))
+	// Among few groups, each addition would wait for the one before. So the rows take turns at several sums.
+	const fewGroups, lanes = 16, 4
+	totals, extras, floats := t.of, t.extras.of, floats[:len(groups)]
+	if len(totals) > fewGroups || len(groups) < 8*fewGroups*lanes {
+		for i, group := range groups {
+			totals[group].count++
+			extras[group].addFraction(floats[i])
+		}
+		return
+	}
+	var partial [fewGroups * lanes]struct {
+		sum   number.Precise
+		count int64
+	}
+	for i, group := range groups {
+		p := &partial[(uint(group)*lanes+uint(i)%lanes)%uint(len(partial))]
+		p.sum, p.count = p.sum.PlusDouble(floats[i]), p.count+1
+	}
+	for i, p := range partial {
+		if p.count > 0 {
+			extra := &extras[i/lanes]
+			extra.fractions, extra.anyFraction = extra.fractions.Plus(p.sum), true
+			totals[i/lanes].count += p.count
 		}
 	}
 }

@@ -169,7 +169,7 @@ func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error)
 		return nil, err
 	}
 	rows := column.NewBatch(&table{&d.layout, b, cells}, cells.Len())
-	if d.width == d.leastWidth && cells.IsRectangle(d.width) && !d.nonData.mayBeAmong(cells) {
+	if d.width == d.leastWidth && cells.IsRectangle(d.width) && !d.nonData.mayBeIn(b.text) {
 		return rows, nil
 	}
 	kept := ctx.Rows(cells.Len())[:0]

@@ -36,21 +36,6 @@ func (n *nonData) mayBeIn(text string) bool {
 	return n.header != "" && ascii.Contains(text, n.header) || n.hasShellLines && n.isOneColumn && ascii.Contains(text, " row")
 }
 
-// mayBeAmong is mayBeIn for a block whose rows have been found, which costs less than a search of all its bytes.
-func (n *nonData) mayBeAmong(cells *delimitedCells) bool {
-	if n.header == "" {
-		return n.mayBeIn(cells.Text)
-	}
-	for _, first := range cells.Rows[:cells.Len()] {
-		line := cells.Text[cells.Marks[first]+1:]
-		if len(line) >= len(n.header) && line[len(n.header)-1] == n.header[len(n.header)-1] && strings.HasPrefix(line, n.header) ||
-			strings.HasPrefix(line, byteOrderMark) {
-			return true
-		}
-	}
-	return false
-}
-
 // faultOf returns why a row is left out, or nil if it is data.
 func (n *nonData) faultOf(cells *delimitedCells, row int) *column.Fault {
 	line := cells.Line(row)
