@@ -20,6 +20,7 @@ type options struct {
 	seed                    uint64
 	scale                   float64
 	suite, data, page       string
+	export                  string
 	bin, against            string
 	python, apachePig, skip string
 	keepPeers, print        bool
@@ -41,6 +42,7 @@ func main() {
 	flag.StringVar(&o.skip, "skip", "", "`tools` to leave out, such as mawk,script; or peers for all of those")
 	flag.BoolVar(&o.keepPeers, "keep-peers", false, "reuse the peers' times from earlier runs on this data")
 	flag.BoolVar(&o.print, "print", false, "print the commands, and run none")
+	flag.StringVar(&o.export, "export", "", "make the data, write each script and its Spark SQL into this `folder`, and run none")
 	flag.Usage = func() {
 		put(os.Stderr, "usage: bench [options] [workload...]\n")
 		flag.PrintDefaults()
@@ -71,6 +73,9 @@ func run(o options, names []string, out io.Writer) error {
 	r, err := o.prepare(workloads, out)
 	if err != nil {
 		return err
+	}
+	if o.export != "" {
+		return export(workloads, o.export)
 	}
 	var results []result
 	var failures []error

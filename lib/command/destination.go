@@ -146,7 +146,8 @@ func (d *destination) open(out *Output) (err error) {
 		screen.UseTerminal()
 	}
 	c.Pool.Sink, stdout.isPastHeader = d.sink, true
-	if d.file == nil && out.writer.Wrap == nil && codec.Named(d.named) == nil && isPipe(c.Stdout) {
+	canSpareBuffers := c.workingBytes >= stream.UsualWorkingBytes
+	if canSpareBuffers && d.file == nil && out.writer.Wrap == nil && codec.Named(d.named) == nil && isPipe(c.Stdout) {
 		c.Pool.Sink = stream.LendTo(c.Stdout, d.sink, out.Encoder)
 	}
 	d.isTypedPipe = c.wrote.Load() && codec.Named(d.named) == nil && out.Encoder != nil && out.Encoder.Form == stream.Typed && isPipe(c.Stdout)

@@ -33,7 +33,31 @@ func newBuffer(n int) *buffer {
 	if b, ok := spare[class].Get().(*buffer); ok {
 		return b
 	}
-	return &buffer{make([]byte, steps<<shift), class}
+	return &buffer{allocate(steps << shift), class}
+}
+
+// firstBuffers is where buffers come from once a scan has proved large. It is on huge pages, since faulting in
+// the heap's small ones took a fifth of a short scan. What it gives never goes back to the system, so it is small.
+var firstBuffers struct {
+	sync.Mutex
+	asked int
+	free  []byte
+}
+
+func allocate(n int) []byte {
+	const largeFrom, firstBytes, alignment = 1 << 20, 16 << 20, 64
+	f := &firstBuffers
+	f.Lock()
+	defer f.Unlock()
+	if f.asked += n; f.asked > largeFrom && f.free == nil {
+		f.free = memory.Make[byte](firstBytes)
+	}
+	if n%alignment != 0 || n > len(f.free) {
+		return make([]byte, n)
+	}
+	taken := f.free[:n:n]
+	f.free = f.free[n:]
+	return taken
 }
 
 func (b *buffer) free() {
