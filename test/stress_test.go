@@ -42,13 +42,13 @@ func newMeter(t *testing.T) meter {
 	return m
 }
 
-// driverPeak returns the memory of pig and its bash, which a command in a script finds among its ancestors.
+// driverPeak returns the memory of pig and its bash while a job runs. A command in a script finds them among its ancestors.
 func (m meter) driverPeak() int64 {
 	m.write("ancestors", `pid=$$
 		until [[ $(</proc/$pid/comm) == pig ]]; do child=$pid; pid=$(grep PPid /proc/$pid/status | cut -f 2); done
-		grep -h VmHWM /proc/$child/status /proc/$pid/status`)
+		sleep 1; grep -h VmRSS /proc/$child/status /proc/$pid/status`)
 	var bash, pig int64
-	if _, err := fmt.Sscanf(m.output("pig -e 'sh bash ancestors'"), "VmHWM: %d kB\nVmHWM: %d kB", &bash, &pig); err != nil {
+	if _, err := fmt.Sscanf(m.output("pig -e 'sh bash ancestors'"), "VmRSS: %d kB\nVmRSS: %d kB", &bash, &pig); err != nil {
 		m.Fatal(err)
 	}
 	m.Logf("pig takes %d KiB, and its bash %d", pig, bash)

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"pigpipe/lib/base/memory"
 	"pigpipe/lib/base/process"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/lang/syntax"
@@ -180,6 +181,9 @@ func (j *job) withBash(script *shell.Script, use func(*exec.Cmd) error) error {
 	if err == nil {
 		cmd := exec.Command("bash", file.Name())
 		cmd.Env = append(os.Environ(), fmt.Sprint("PIG_NOW=", j.now))
+		// Most of pig's memory is the code of its heavy parts, which a script's bound has no room for.
+		const longJob = 100 * time.Millisecond
+		defer time.AfterFunc(longJob, memory.DropCode).Stop()
 		err = use(cmd)
 	}
 	removal := os.Remove(file.Name())

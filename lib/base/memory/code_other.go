@@ -1,0 +1,6 @@
+//go:build !linux
+
+package memory
+
+// DropCode does something only on Linux.
+func DropCode() {}
