@@ -19,7 +19,7 @@ const grace = 2 * time.Second
 type process struct {
 	cmd               *exec.Cmd
 	requests, replies *os.File
-	// lifeline is never written. The worker ends when it closes, as it does however this process dies.
+	// The worker ends when the lifeline closes, as it does however this process dies. Only Shared.Stop writes to it.
 	lifeline *os.File
 	// ended is closed once the process has ended.
 	ended chan struct{}

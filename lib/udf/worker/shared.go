@@ -79,8 +79,17 @@ const sharedGrace = 10 * time.Second
 func (s *Shared) Stop() (hung bool) {
 	closeAll(s.process.requests)
 	timer := time.AfterFunc(sharedGrace, s.Kill)
-	<-s.process.ended
-	return !timer.Stop()
+	// A JVM's exit waits 300 ms for a thread that is blocked in a read, so the one that watches the lifeline is woken.
+	wake := time.NewTicker(2 * time.Millisecond)
+	defer wake.Stop()
+	for {
+		select {
+		case <-s.process.ended:
+			return !timer.Stop()
+		case <-wake.C:
+			_, _ = s.process.lifeline.Write([]byte{0}) // it fails only once the worker has gone
+		}
+	}
 }
 
 // HasEnded reports whether the worker is gone.

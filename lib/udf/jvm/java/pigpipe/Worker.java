@@ -65,10 +65,12 @@ public final class Worker {
         thread.start();
     }
 
-    /** Nothing is ever written to the lifeline. It closes when the parent ends, however that happens. */
+    /** The lifeline closes when the parent ends, however that happens. */
     private static void endWithParent() {
         try (InputStream lifeline = new FileInputStream("/dev/fd/5")) {
-            lifeline.read();
+            while (lifeline.read() >= 0) {
+                continue; // a byte only wakes this thread, so that an exit need not wait for it
+            }
             start("exit", () -> System.exit(STATUS_BROKEN));
             Thread.sleep(GRACE_MILLIS);
             ABORTING.writeLock().tryLock(ABORT_MILLIS, TimeUnit.MILLISECONDS);
