@@ -50,7 +50,7 @@ type cacheEntry struct {
 func (ctx *Context) Ints(n int) []int64 { return ctx.ints.Take(n) }
 
 // Words returns n positions, references or other unsigned words to set.
-func Words[T ~uint64](ctx *Context, n int) []T {
+func Words[T ~uint64 | ~uintptr](ctx *Context, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(ctx.Ints(n)))), n)
 }
 

@@ -51,6 +51,7 @@ func (c *carried) packed() []byte { return unsafe.Slice(c.data, c.size) }
 
 func (c *carry) Step(ctx *column.Context, keys []uint32, arg Arg) *column.Column {
 	c.prefetch(keys)
+	c.prefetchValues(ctx, keys)
 	n := len(keys)
 	// The values that come from earlier batches count as rows n and up.
 	sources, touched, earlier := ctx.Rows(n), ctx.Rows(n)[:0], ctx.Values(min(n, len(c.of)))[:0]
@@ -87,6 +88,18 @@ func (c *carry) Step(ctx *column.Context, keys []uint32, arg Arg) *column.Column
 		column.Part{Rows: rows[:n], Column: arg.Column},
 		column.Part{Rows: rows[n:], Column: column.FromValues(ctx, c.kind, earlier)},
 	).Gather(ctx, sources)
+}
+
+func (c *carry) prefetchValues(ctx *column.Context, keys []uint32) {
+	if c.pile.Bytes() <= cachedBytes {
+		return
+	}
+	addresses := column.Words[uintptr](ctx, len(keys))
+	for i, key := range keys {
+		addresses[i] = uintptr(unsafe.Pointer(c.of[key].data))
+	}
+	const usualBytes = 16
+	memory.PrefetchSpans(addresses, usualBytes)
 }
 
 func unpack(ctx *column.Context, packed []byte) value.Value {

@@ -76,9 +76,10 @@ func (s *states[T]) Import(_ *column.Context, key int, state string) {
 	copy(bytesOf(s.of[key:key+1]), state)
 }
 
+const cachedBytes = 256 << 10
+
 // prefetch starts to load the states of the given keys, if there are too many keys for the cache.
 func (s *states[T]) prefetch(keys []uint32) {
-	const cachedBytes = 256 << 10
 	if s.Bytes() > cachedBytes {
 		memory.PrefetchAt(s.of, keys)
 	}
