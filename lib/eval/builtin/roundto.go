@@ -46,6 +46,9 @@ func roundAuto(a *Args, x autoNumber, places, mode int32) (autoNumber, bool) {
 	if !isValid || places >= 0 {
 		return x, isValid
 	}
+	if short, ok := roundShort(float64(x.Int64()), places, min(mode, halfEvenMode)); ok && mode != exactMode && math.Abs(short) <= 1e18 {
+		return autoNumber{value.Long(int64(short))}, true
+	}
 	exact := decimal.FromInt(x.Int64())
 	rounded := exact.Round(-max(places, -pastEveryDouble), decimal.Rounding(min(mode, halfEvenMode)))
 	if mode == exactMode && rounded.Cmp(exact) != 0 {
@@ -81,24 +84,28 @@ func roundFloat[T float32 | float64](a *Args, x T, places, mode int32) (T, bool)
 // roundShort rounds to at most 14 digits. Decimals that short are all different doubles,
 // so x compares with them just as the decimal that it prints as does.
 func roundShort(x float64, places, mode int32) (float64, bool) {
-	if places < 0 || places > 22 {
+	const exactPowers, exactWholes = 22, 1 << 53
+	size := math.Abs(x)
+	if places < -exactPowers || places > exactPowers || places < 0 && size >= exactWholes/4 {
 		return 0, false
 	}
-	size, unit := math.Abs(x), math.Pow10(int(places))
-	n := math.Floor(size * unit)
+	// One of the two is 1, so a count of steps becomes a number with one rounding.
+	perOne, step := math.Pow10(int(max(places, 0))), math.Pow10(int(max(-places, 0)))
+	at := func(n float64) float64 { return n * step / perOne }
+	n := math.Floor(size * perOne / step)
 	switch {
 	case n >= 1e14:
 		return 0, false
-	case n/unit > size:
+	case at(n) > size:
 		n--
-	case (n+1)/unit <= size:
+	case at(n+1) <= size:
 		n++
 	}
-	away := decimal.Rounding(mode).AwayFromZero(x < 0, cmp.Compare(size, (n+0.5)/unit), int64(n)%2 == 1)
-	if away && n/unit != size {
+	away := decimal.Rounding(mode).AwayFromZero(x < 0, cmp.Compare(size, at(n+0.5)), int64(n)%2 == 1)
+	if away && at(n) != size {
 		n++
 	}
-	return math.Copysign(n/unit, x), true
+	return math.Copysign(at(n), x), true
 }
 
 func roundDecimal(x float64, places, mode int32) float64 {
