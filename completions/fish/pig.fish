@@ -14,7 +14,7 @@ complete -c pig -l memory -r -d 'the whole script\'s memory budget, as a SIZE su
 complete -c pig -s t -l optimizer_off -r -d 'turn off an optimiser RULE, or All'
 complete -c pig -s M -l no_multiquery -d 'run each STORE by itself'
 complete -c pig -s F -l stop_on_failure -d 'stop at the first error in statements that are piped in; a script always does'
-complete -c pig -s x -l exectype -r -d 'the execution MODE: local, which is the default, mapreduce or spark'
+complete -c pig -s x -l exectype -r -d 'the execution MODE: local, which is the default, mapreduce, tez or spark'
 complete -c pig -l functions -d 'list the built-in functions, or describe those that are named'
 complete -c pig -l setup-java -d 'fetch the jars of Apache Pig that users\' jars need, from Maven Central or $PIG_MAVEN_MIRROR'
 complete -c pig -l fs -d 'run the one file command that follows, as emitted scripts do'

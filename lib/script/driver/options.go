@@ -70,7 +70,7 @@ func (o *options) declare() *option.Set {
 	set.Strings(&o.rulesOff, "optimizer_off t", "turn off an optimiser `RULE`, or All")
 	set.Bool(&o.noMultiquery, "no_multiquery M", "run each STORE by itself")
 	set.Bool(&o.stopOnFailure, "stop_on_failure F", "stop at the first error in statements that are piped in; a script always does")
-	set.Strings(&o.execTypes, "exectype x", "the execution `MODE`: local, which is the default, mapreduce or spark")
+	set.Strings(&o.execTypes, "exectype x", "the execution `MODE`: local, which is the default, mapreduce, tez or spark")
 	set.Bool(&o.functions, "functions", "list the built-in functions, or describe those that are named")
 	set.Bool(&o.setupJava, "setup-java", "fetch the jars of Apache Pig that users' jars need, from Maven Central or $"+jvm.MirrorVariable)
 	set.Bool(&o.fileCommand, "fs", "run the one file command that follows, as emitted scripts do")

@@ -16,6 +16,8 @@ import (
 type jobBuilder struct {
 	session *Session
 	jobs    []*Job
+	// namesParts says that the stage at hand may be the last to run in reducers, which the names of a STORE's parts show.
+	namesParts bool
 }
 
 // dataset is a relation that is partitioned over tasks: either some mappers, or the reducers of a job.
@@ -27,7 +29,9 @@ type dataset struct {
 func (s *Session) cutIntoJobs(p *Pipeline) []*Job {
 	b := &jobBuilder{session: s}
 	var rows dataset
-	for _, stage := range p.Stages {
+	reduces := func(stage *Stage) bool { return stage.traits().pigPhase == reducePhase }
+	for i, stage := range p.Stages {
+		b.namesParts = p.Output != nil && !slices.ContainsFunc(p.Stages[i+1:], reduces)
 		rows = b.addStage(stage.withAttachments(s.Dir), rows)
 	}
 	last := b.finish(rows)
@@ -154,20 +158,6 @@ func (b *jobBuilder) gather(stage *Stage, inputs []dataset) dataset {
 // localThenGlobal runs a stage's operator in each task, and again in one reducer on what they keep.
 func (b *jobBuilder) localThenGlobal(stage *Stage, in dataset) dataset {
 	return b.gather(stage.withoutBefore(), []dataset{in.pipe(stage.withoutAfter(), 0)})
-}
-
-// broadcast runs a stage in the tasks of its first input, and ships the whole of the other inputs to each.
-func (b *jobBuilder) broadcast(stage *Stage, inputs []dataset) dataset {
-	local := *stage
-	local.Inputs = slices.Clone(stage.Inputs)
-	for i := 1; i < len(inputs); i++ {
-		small := inputs[i].toTypedStream(stage.Inputs[i].Before, stage.scope)
-		if small.job != nil || len(small.maps[0].Stages) > 0 {
-			small = b.spool(small)
-		}
-		local.Inputs[i] = &Input{Spool: small.maps[0].Spool}
-	}
-	return inputs[0].pipe(&local, 0)
 }
 
 // aggregateInTwoPhases has the mappers compute partial aggregates, and the reducers merge them. It needs canCombine.

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"math"
+
 	"pigpipe/lib/io/files"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/lang/syntax"
@@ -18,20 +20,33 @@ func bytesRead(n *Node) (bytes int64, known bool) {
 		if l == nil {
 			continue
 		}
-		if l.ReadsOnce || !files.SchemeOf(l.Location).ShellAccess {
+		if !files.SchemeOf(l.Location).ShellAccess {
 			return 0, false
 		}
-		paths, err := location.Files(l.Location)
-		if err != nil {
+		size, known := l.size(math.MaxInt64)
+		if !known {
 			return 0, false
 		}
-		for _, path := range paths {
-			info, err := files.Stat(path)
-			if err != nil {
-				return 0, false
-			}
-			bytes += info.Size()
+		bytes += size
+	}
+	return bytes, true
+}
+
+// size returns the bytes in a LOAD's files, or false if it is a pipe, yet to be written, or larger than most.
+func (l *Load) size(most int64) (bytes int64, known bool) {
+	if l.ReadsOnce {
+		return 0, false
+	}
+	paths, err := location.Files(l.Location)
+	if err != nil {
+		return 0, false
+	}
+	for _, path := range paths {
+		info, err := files.Stat(path)
+		if err != nil || info.Size() > most-bytes {
+			return 0, false
 		}
+		bytes += info.Size()
 	}
 	return bytes, true
 }

@@ -25,6 +25,9 @@ type Job struct {
 	// Ranks is set if each task numbers its rows from 1, so that the reader must add an offset.
 	Ranks Ranks
 
+	// IsLocal marks a job that the submitting machine runs itself. Its one Map reads a whole, small input.
+	IsLocal bool
+
 	// The job writes one of these, as a folder with a file for each task.
 	Spool  *Spool
 	Output *Output

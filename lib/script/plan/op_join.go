@@ -73,10 +73,13 @@ func (op joinOp) pushFilter(o *optimiser, n *Node, p predicate) bool {
 }
 
 func (op joinOp) distribute(b *jobBuilder, stage *Stage, inputs []dataset) dataset {
+	if small, found := b.smallerSide(stage, inputs, op); found {
+		return b.broadcast(stage, inputs, 1-small)
+	}
 	first, others := byHash, byHash
 	switch {
 	case (op.hint == "replicated" || op.hint == "repl") && !op.right:
-		return b.broadcast(stage, inputs)
+		return b.broadcast(stage, inputs, 0)
 	case op.hint == "skewed" && !op.right:
 		first, others = hotToAny, hotToAll
 	case op.hint == "merge" || op.hint == "merge-sparse":

@@ -21,6 +21,7 @@ const (
 	ruleOrder  = "WaiveOrder"
 	rulePrune  = "ColumnMapKeyPrune"
 	ruleFold   = "MergeForEach"
+	ruleShip   = "ReplicateSmallInput"
 )
 
 // rewriteRules are the passes over the logical plan, in the order in which they run.

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,10 @@ type Cluster struct {
 // jobs writes the jobs of a pipeline, for any engine.
 func (w *writer) jobs(p *plan.Pipeline) {
 	for _, job := range p.Jobs {
+		if job.IsLocal {
+			w.pipeline(&plan.Pipeline{Stages: job.Maps[0].Stages, Spool: job.Spool, Jobs: []*plan.Job{job}})
+			continue
+		}
 		w.jobCount++
 		w.line("\n#", w.cluster.Engine.jobKind(), strconv.Itoa(w.jobCount))
 		for _, statement := range job.Pipeline().Statements() {
@@ -64,7 +69,7 @@ func (w *writer) submit(job *plan.Job, folder string) {
 	tasks := &writer{names: map[string]bool{}, spools: map[*plan.Spool]string{}, inTask: true}
 	for _, spool := range job.Pipeline().Spools() {
 		if spool.Argument == 0 {
-			tasks.spools[spool] = "$relations/" + strings.TrimPrefix(w.spools[spool], "$work/")
+			tasks.spools[spool] = "$relations/" + path.Base(w.spools[spool])
 			s.broadcast = append(s.broadcast, w.spools[spool])
 		}
 	}
