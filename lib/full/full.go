@@ -34,7 +34,7 @@ var Definition = &command.Definition{
 	Name:    heavy.FullBinary,
 	Summary: "run any operator, with the code that the small commands leave out",
 	Usage:   "COMMAND [ARGUMENT...]",
-	Description: "The other commands run it when they need a rarer codec, an encoding or XPath, so keep it beside them.\n" +
+	Description: "The other commands run it when they need rarer code, such as that of Parquet, S3 or Java, so keep it beside them.\n" +
 		"COMMAND is one of their names, with or without pig in front. Under a link of such a name, pigpipe is that command.",
 	Examples: []command.Example{{Comment: "the same as piglimit", Command: "seq 5 | pigpipe limit 2"}},
 }

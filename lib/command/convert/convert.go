@@ -12,12 +12,12 @@ import (
 // Load is LOAD.
 var Load = command.Definition{
 	Name:    "pigload",
-	Summary: "read CSV, TSV, JSON Lines or a log as a typed stream (LOAD)",
+	Summary: "read CSV, JSON, a log, Parquet or another format as a typed stream (LOAD)",
 	Usage:   "[FILE...]",
 	Description: `Every command reads these formats. pigload does only that, and always looks for one.
 The format comes from --format, the file's extension (also under compression), or else its content.
 tsv and csv have a header, and later files are matched to the first by name. A csv's delimiter may be , ; tab or |.
-combined gives ip, ident, user, time, method, url, protocol, status, bytes, referer, agent; common stops at bytes.
+combined gives ip, ident, user, time, method, url, protocol, status, bytes, referer, agent, extra, vhost, forwarded.
 syslog gives time, host, program, pid, message, facility, severity, msgid, data. lines gives line.`,
 	Examples: []command.Example{
 		{Comment: "look at a CSV export", Command: `pigload orders.csv --to table`},
