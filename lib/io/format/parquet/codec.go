@@ -10,6 +10,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
@@ -54,6 +55,15 @@ func checkLength(got, want int, err error) error {
 }
 
 func uncompressed(dst, src []byte) error { return checkLength(copy(dst, src), len(dst), nil) }
+
+func unsnappyPortable(dst, src []byte) error {
+	n, err := s2.DecodedLen(src)
+	err = checkLength(n, len(dst), err)
+	if err == nil {
+		_, err = s2.Decode(dst, src)
+	}
+	return err
+}
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))

@@ -1,9 +1,87 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
-// func unsnappyShort(dst, src []byte, in, out int) (newIn, newOut int)
-TEXT ·unsnappyShort(SB), NOSPLIT, $0-80
+// STEPS turns each byte of the register tags into the distance to the next tag, were it one.
+#define STEPS(tags) \
+	VPAND     Y12, tags, Y2;    \
+	VPSRLW    $2, tags, tags;   \
+	VPAND     Y13, tags, tags;  \
+	VPCMPEQB  Y15, Y2, Y3;      \
+	VPAND     Y3, tags, tags;   \
+	VPSHUFB   Y2, Y14, Y2;      \
+	VPADDB    Y2, tags, tags
+
+// func findPairSteps(steps *[snappyWindow]byte, src []byte)
+TEXT ·findPairSteps(SB), NOSPLIT, $0-32
+	MOVQ steps+0(FP), DI
+	MOVQ src_base+8(FP), SI
+	MOVQ src_len+16(FP), CX
+	MOVL $0x03030303, AX
+	VMOVD AX, X12
+	VPBROADCASTD X12, Y12
+	MOVL $0x3f3f3f3f, AX
+	VMOVD AX, X13
+	VPBROADCASTD X13, Y13
+
+	// The steps of a literal of one byte, and of the three kinds of copy.
+	MOVL $0x05030202, AX
+	VMOVD AX, X14
+	VPBROADCASTD X14, Y14
+	VPXOR Y15, Y15, Y15
+
+	// A shuffle gives 0 for an index from 0x80 on, so that of these two only one finds the next tag's step.
+	MOVL $0x70707070, AX
+	VMOVD AX, X10
+	VPBROADCASTD X10, Y10
+	MOVL $0xf0f0f0f0, AX
+	VMOVD AX, X11
+	VPBROADCASTD X11, Y11
+	VBROADCASTI128 ·snappyTable+snappyTables_patterns(SB), Y9
+	VPADDB Y9, Y10, Y10
+	VPADDB Y9, Y11, Y11
+	XORL AX, AX
+
+loop:
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU 16(SI)(AX*1), Y1
+	STEPS(Y0)
+	STEPS(Y1)
+	VPADDB  Y0, Y10, Y2
+	VPADDB  Y0, Y11, Y3
+	VPSHUFB Y2, Y0, Y2
+	VPSHUFB Y3, Y1, Y3
+	VPADDB  Y2, Y0, Y0
+	VPADDB  Y3, Y0, Y0
+	VMOVDQU Y0, (DI)(AX*1)
+	ADDQ    $32, AX
+	CMPQ    AX, CX
+	JLT     loop
+	VZEROUPPER
+	RET
+
+// ELEMENT decodes the element at R14 by one move, or jumps. It leaves the tag in AX, the offset in CX and the source in R13.
+#define ELEMENT \
+	MOVBLZX (R14), AX;                               \
+	MOVL    1(R14), CX;                              \
+	ANDL    snappyTables_mask(R12)(AX*4), CX;        \
+	ADDL    snappyTables_high(R12)(AX*4), CX;        \
+	MOVQ    DI, R13;                                 \
+	SUBQ    CX, R13;                                 \
+	CMPQ    R13, R8;                                 \
+	JLT     done;                                    \
+	LEAQ    1(R14), BX;                              \
+	TESTB   $3, AX;                                  \
+	CMOVQEQ BX, R13;                                 \
+	CMPL    CX, snappyTables_leastOffset(R12)(AX*4); \
+	JLO     long;                                    \
+	VMOVDQU (R13), X0;                               \
+	VMOVDQU X0, (DI);                                \
+	ADDQ    snappyTables_length(R12)(AX*8), DI
+
+// func unsnappyShort(dst, src []byte, in, out int, steps *byte) (newIn, newOut int)
+TEXT ·unsnappyShort(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), R8
 	MOVQ src_base+24(FP), R9
 	MOVQ in+48(FP), SI
@@ -12,81 +90,66 @@ TEXT ·unsnappyShort(SB), NOSPLIT, $0-80
 	ADDQ R8, DI
 	MOVQ dst_len+8(FP), R10
 	MOVQ src_len+32(FP), R11
-	LEAQ -72(R8)(R10*1), R10
-	LEAQ -72(R9)(R11*1), R11
+	LEAQ -const_snappyMargin(R8)(R10*1), R10
+	ADDQ R9, R11
 	LEAQ ·snappyTable(SB), R12
-	CMPQ SI, R11
-	JGT  done
-	MOVBLZX (SI), AX
+	MOVQ steps+64(FP), R15
+	SUBQ SI, R15
+	JMP  check
 
-loop:
+	PCALIGN $64
+
+pair:
+	MOVBLZX (R15)(SI*1), DX
+	ADDQ    DX, SI
+	ELEMENT
+	ADDQ    snappyTables_step(R12)(AX*8), R14
+	ELEMENT
+
+check:
+	MOVQ SI, R14
 	CMPQ DI, R10
 	JGT  done
+	CMPQ SI, R11
+	JLT  pair
 
-	// BX is the length, and CX the offset, which is 0 for a literal.
-	MOVWLZX (R12)(AX*8), BX
-	MOVL    1(SI), CX
-	ANDL    4(R12)(AX*8), CX
-	MOVWLZX 2(R12)(AX*8), DX
-	ADDQ    DX, CX
-
-	// R13 is where the bytes come from, and DX how far the next tag is past the byte after this one.
-	MOVQ    DI, R13
-	SUBQ    CX, R13
-	CMPQ    R13, R8
-	JLT     done
-	LEAQ    1(SI), R14
-	MOVL    AX, DX
-	SHRL    $2, AX
-	INCL    AX
-	ANDL    $3, DX
-	CMOVQEQ R14, R13
-	CMOVQEQ BX, CX
-	CMOVQEQ AX, DX
-	CMPQ    CX, BX
-	JLO     long
-	CMPQ    BX, $16
-	JHI     long
-	MOVOU   (R13), X0
-	MOVOU   X0, (DI)
-
-next:
-	MOVBLZX (R14)(DX*1), AX
-	ADDQ    BX, DI
-	LEAQ    (R14)(DX*1), SI
-	CMPQ    SI, R11
-	JLE     loop
-	JMP     done
+done:
+	SUBQ R9, R14
+	SUBQ R8, DI
+	MOVQ R14, newIn+72(FP)
+	MOVQ DI, newOut+80(FP)
+	VZEROUPPER
+	RET
 
 long:
 	// The element is longer than one move, or overlaps itself.
+	MOVQ  snappyTables_length(R12)(AX*8), BX
 	CMPQ  BX, $64
 	JHI   done
-	TESTQ CX, CX
+	MOVQ  snappyTables_step(R12)(AX*8), SI
+	ADDQ  R14, SI
+	TESTB $3, AX
+	JEQ   moves
+	CMPL  CX, $16
+	JHS   moves
+	SHLL  $6, CX
 	JEQ   done
-	XORL  AX, AX
-	CMPQ  CX, $8
-	JLO   bytes
+	VBROADCASTI128 (R13), Y0
+	VPSHUFB snappyTables_patterns(R12)(CX*1), Y0, Y1
+	VPSHUFB (snappyTables_patterns+32)(R12)(CX*1), Y0, Y2
+	VMOVDQU Y1, (DI)
+	VMOVDQU Y2, 32(DI)
+	ADDQ    BX, DI
+	JMP     check
 
-words:
-	MOVQ (R13)(AX*1), CX
-	MOVQ CX, (DI)(AX*1)
-	ADDQ $8, AX
-	CMPQ AX, BX
-	JLO  words
-	JMP  next
-
-bytes:
-	MOVBLZX (R13)(AX*1), CX
-	MOVB    CX, (DI)(AX*1)
-	INCQ    AX
-	CMPQ    AX, BX
-	JLO     bytes
-	JMP     next
-
-done:
-	SUBQ R9, SI
-	SUBQ R8, DI
-	MOVQ SI, newIn+64(FP)
-	MOVQ DI, newOut+72(FP)
-	RET
+moves:
+	VMOVDQU (R13), X0
+	VMOVDQU X0, (DI)
+	VMOVDQU 16(R13), X0
+	VMOVDQU X0, 16(DI)
+	VMOVDQU 32(R13), X0
+	VMOVDQU X0, 32(DI)
+	VMOVDQU 48(R13), X0
+	VMOVDQU X0, 48(DI)
+	ADDQ    BX, DI
+	JMP     check
