@@ -12,9 +12,9 @@ import (
 	"time"
 )
 
-// report is a join, a group and an ORDER.
+// report is a shuffled join, a group and an ORDER.
 const report = settings + orders + `customers = LOAD 'customers.tsv' AS (id:int, city:chararray);
-	joined = JOIN orders BY customer, customers BY id;
+	joined = JOIN orders BY customer, customers BY id PARALLEL 2;
 	totals = FOREACH (GROUP joined BY city) GENERATE group, COUNT(joined), SUM(joined.total) AS total;
 	result = ORDER totals BY total DESC, group PARALLEL 2;`
 

@@ -53,7 +53,7 @@ func TestYARN(t *testing.T) {
 			words = FOREACH lines GENERATE FLATTEN(TOKENIZE(line)) AS word;
 			result = FOREACH (GROUP words BY word) GENERATE group, COUNT(words);`, false},
 		{"join and report", orders + `customers = LOAD 'customers.tsv' AS (id:int, city:chararray);
-			joined = JOIN orders BY customer, customers BY id;
+			joined = JOIN orders BY customer, customers BY id PARALLEL 2;
 			joined = STREAM joined THROUGH kill_once AS (id, customer, total:double, note, again, city:chararray);
 			result = FOREACH (GROUP joined BY city) GENERATE group, COUNT(joined), SUM(joined.total), MAX(joined.total);`, false},
 		{"order", orders + `sorted = ORDER orders BY total DESC, note PARALLEL 2;

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 
 	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
@@ -95,31 +96,45 @@ func (t *total) Add(ctx *column.Context, rows Rows) {
 
 func (t *total) addFractions(groups []uint32, floats []float64) {
 	t.extras.Grow(len(t.of))
-	// Among few groups, each addition would wait for the one before. So the rows take turns at several sums.
-	const fewGroups, lanes = 16, 4
 	totals, extras, floats := t.of, t.extras.of, floats[:len(groups)]
-	if len(totals) > fewGroups || len(groups) < 8*fewGroups*lanes {
-		for i, group := range groups {
-			totals[group].count++
-			extras[group].addFraction(floats[i])
-		}
+	if t.addInLanes(groups, floats) {
 		return
+	}
+	for i, group := range groups {
+		totals[group].count++
+		extras[group].addFraction(floats[i])
+	}
+}
+
+// addInLanes lets the rows take turns at several sums, since among few groups each addition would wait for the one before.
+// It adds nothing, and reports false, if that does not pay or a lane overflows, which the rows in order need not.
+func (t *total) addInLanes(groups []uint32, floats []float64) bool {
+	const fewGroups, lanes = 16, 4
+	if len(t.of) > fewGroups || len(groups) < 8*fewGroups*lanes {
+		return false
 	}
 	var partial [fewGroups * lanes]struct {
 		sum   number.Precise
 		count int64
 	}
+	floats = floats[:len(groups)]
 	for i, group := range groups {
 		p := &partial[(uint(group)*lanes+uint(i)%lanes)%uint(len(partial))]
 		p.sum, p.count = p.sum.PlusDouble(floats[i]), p.count+1
 	}
-	for i, p := range partial {
-		if p.count > 0 {
-			extra := &extras[i/lanes]
-			extra.fractions, extra.anyFraction = extra.fractions.Plus(p.sum), true
-			totals[i/lanes].count += p.count
+	for _, p := range partial {
+		if !(math.Abs(p.sum.High) < math.MaxFloat64/lanes) {
+			return false
 		}
 	}
+	for i, p := range partial {
+		if p.count > 0 {
+			extra := &t.extras.of[i/lanes]
+			extra.fractions, extra.anyFraction = extra.fractions.Plus(p.sum), true
+			t.of[i/lanes].count += p.count
+		}
+	}
+	return true
 }
 
 func (t *total) addDecimals(groups []uint32, decimals number.Decimals) {

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -36,4 +37,14 @@ func TestTotalOfDecimalsAgreesWithSum(t *testing.T) {
 			t.Fatalf("got %#v, want %#v", got, expected)
 		}
 	})
+}
+
+func TestHugeDoublesThatCancelDoNotOverflow(t *testing.T) {
+	floats := slices.Repeat([]float64{1e308, -1e308}, 512)
+	ctx, sum := &column.Context{}, &total{result: schema.Double}
+	sum.Grow(1)
+	sum.Add(ctx, Rows{Groups: make([]uint32, len(floats)), Arg: &column.Column{Kind: schema.Double, N: len(floats), Floats: floats}})
+	if got := sum.value(ctx, 0); got != value.Fraction(schema.Double, 0) {
+		t.Errorf("got %#v", got)
+	}
 }

@@ -39,6 +39,9 @@ func (b *jobBuilder) smallSize(stage *Stage, input int) (bytes int64, isSmall bo
 	if load == nil || stage.UsesJVM() || len(stage.scalars)+len(stage.functions) > 0 || !b.session.enabled(ruleShip) {
 		return 0, false
 	}
+	if slices.ContainsFunc(*b.session.stored, func(out *Output) bool { return load.Reach().Includes(out.Path) }) {
+		return 0, false // its files may be others by the time that they are read
+	}
 	return load.size(smallInput)
 }
 

@@ -3,7 +3,9 @@ package plan
 import (
 	"math"
 
+	"pigpipe/lib/io/codec"
 	"pigpipe/lib/io/files"
+	"pigpipe/lib/io/format"
 	"pigpipe/lib/io/location"
 	"pigpipe/lib/lang/syntax"
 )
@@ -32,7 +34,10 @@ func bytesRead(n *Node) (bytes int64, known bool) {
 	return bytes, true
 }
 
-// size returns the bytes in a LOAD's files, or false if it is a pipe, yet to be written, or larger than most.
+// usualCompression is how many times its size a compressed or binary file is taken to hold.
+const usualCompression = 10
+
+// size returns about how many bytes of text a LOAD's files hold, or false if it is a pipe, yet to be written, or larger than most.
 func (l *Load) size(most int64) (bytes int64, known bool) {
 	if l.ReadsOnce {
 		return 0, false
@@ -43,10 +48,17 @@ func (l *Load) size(most int64) (bytes int64, known bool) {
 	}
 	for _, path := range paths {
 		info, err := files.Stat(path)
-		if err != nil || info.Size() > most-bytes {
+		if err != nil {
 			return 0, false
 		}
-		bytes += info.Size()
+		size := info.Size()
+		if codec.Named(path) != nil || l.loader != nil && l.loader.Opener() != nil || format.OfPath(path).IsBinary() {
+			size *= usualCompression
+		}
+		if size > most-bytes {
+			return 0, false
+		}
+		bytes += size
 	}
 	return bytes, true
 }

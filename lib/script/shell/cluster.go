@@ -58,9 +58,9 @@ func (w *writer) beginJobOutput(job *plan.Job) string {
 	return w.beginDraft(job.Output) + "/rows"
 }
 
-// onCluster returns a new path in the script's temporary folder on the cluster. Readers skip names that start with _.
+// onCluster returns a new path in the script's temporary folder on the cluster.
 func (w *writer) onCluster(base string) string {
-	return "$work/" + strings.TrimPrefix(w.temporary(strings.TrimLeft(base, "_")), "$tmp/")
+	return "$work/" + strings.TrimPrefix(w.temporary(base), "$tmp/")
 }
 
 // submit writes the call that runs a job. The job's tasks follow in a here-document, as bash functions.

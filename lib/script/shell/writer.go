@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,7 @@ type writer struct {
 func (w *writer) line(words ...string) { w.WriteString(strings.Join(words, " ") + "\n") }
 
 // temporary returns the path of a new file in the temporary folder. Names differ in more than letter case, for macOS.
+// None starts with _, which a cluster's readers would skip.
 func (w *writer) temporary(base string) string {
 	const longestName = 60
 	base = strings.Map(func(r rune) rune {
@@ -60,6 +62,7 @@ func (w *writer) temporary(base string) string {
 		}
 		return r
 	}, base[:min(len(base), longestName)])
+	base = cmp.Or(strings.TrimLeft(base, "_"), "rows")
 	name := base
 	for n := 2; w.names[strings.ToLower(name)]; n++ {
 		name = base + "." + strconv.Itoa(n)
