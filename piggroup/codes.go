@@ -25,8 +25,11 @@ func (c *codeCache) combine(ctx *column.Context, keys []*column.Column) (combine
 	dictionaries, size := few[:0], 1
 	for _, key := range keys {
 		codes := key.Codes(ctx)
-		size *= codes.Size
-		if size == 0 || size > mostCodes {
+		if codes.Dictionary == 0 {
+			return nil
+		}
+		size *= codes.Values.N
+		if size > mostCodes {
 			return nil
 		}
 		dictionaries = append(dictionaries, codes.Dictionary)
@@ -34,10 +37,10 @@ func (c *codeCache) combine(ctx *column.Context, keys []*column.Column) (combine
 			combined = codes.Rows
 			continue
 		}
-		outer := combined
+		outer, step := combined, int32(codes.Values.N)
 		combined = ctx.Rows(len(outer))
 		for i, code := range codes.Rows[:len(outer)] {
-			combined[i] = outer[i]*int32(codes.Size) + code
+			combined[i] = outer[i]*step + code
 		}
 	}
 	if !slices.Equal(dictionaries, c.dictionaries) {

@@ -42,7 +42,7 @@ func (j *join) emitter(w *stream.Worker) *emitter {
 
 // startProbing takes a batch of the probe side. It returns the packed rows, or nil if the result can do without them.
 func (e *emitter) startProbing(b *column.Batch) []string {
-	if e.result.writeBeside != nil {
+	if e.result.prefersBatches() {
 		e.probeBatch, e.row[e.probe] = b, ""
 		return nil
 	}
@@ -148,7 +148,7 @@ func (e *emitter) flush() error {
 		parts[side] = e.parts[side][:n]
 	}
 	if e.probeBatch != nil {
-		e.err = e.result.writeBeside(e.w, parts, e.probeBatch.Select(e.w.Context, e.picked[:n]))
+		e.err = e.writeBeside(e.w, parts, e.probeBatch.Select(e.w.Context, e.picked[:n]))
 	} else {
 		e.err = e.result.write(e.w, parts)
 	}

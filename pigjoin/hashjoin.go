@@ -58,7 +58,7 @@ func (h hashJoin) finish() error {
 			return err
 		}
 	}
-	lookup := new(rankedLookup)
+	lookup, decoded := new(rankedLookup), h.newDecodedRows()
 	err := probe.each(func(w *stream.Worker, b *column.Batch) error {
 		e, k := h.emitter(w), probe.evalKeys(w.Context, b)
 		found := h.findKeys(w.Context, k, lookup)
@@ -67,6 +67,13 @@ func (h hashJoin) finish() error {
 		}
 		if b.N == 0 {
 			return nil
+		}
+		if build := h.buildSides()[0]; h.result.prefersBatches() {
+			sides := make([]*column.Batch, len(h.sides))
+			sides[h.probe], sides[build] = b, decoded.batch(w.Context, found[build])
+			if sides[build] != nil {
+				return h.result.writeBatches(w, sides)
+			}
 		}
 		h.emitMatches(e, e.startProbing(b), found)
 		return e.endProbing()

@@ -73,6 +73,8 @@ type join struct {
 	aliases []string // "" where --alias gives none
 	probe   int
 	sorted  bool
+	// isHashed says that a hashJoin follows, which reads no more of the probe side than its keys and the result.
+	isHashed bool
 	// pairs is false for a semi or anti join, whose result has only the probe side's rows.
 	pairs       bool
 	keepMatched bool
@@ -124,6 +126,7 @@ func (spec *joinSpec) Run(call *command.Call) error {
 			return err
 		}
 	}
+	j.isHashed = !spec.sorted
 	if err := j.startResult(); err != nil {
 		return err
 	}

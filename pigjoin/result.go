@@ -8,6 +8,7 @@ import (
 
 	"pigpipe/lib/command"
 	"pigpipe/lib/engine/column"
+	"pigpipe/lib/eval/expr"
 	"pigpipe/lib/io/stream"
 	"pigpipe/lib/lang/schema"
 )
@@ -15,8 +16,42 @@ import (
 // result writes joined rows, given as a list of packed rows for each side.
 type result struct {
 	write func(w *stream.Worker, parts [][]string) error
-	// writeBeside, if set, takes the probe side's rows unpacked, so that only the fields in use are looked at.
-	writeBeside func(w *stream.Worker, parts [][]string, probe *column.Batch) error
+	// writeBatches, if set, takes a batch of each side, so that only the fields in use are looked at.
+	writeBatches func(w *stream.Worker, sides []*column.Batch) error
+	// layouts unpack each side's rows for writeBatches, and widths are their numbers of fields. A semi or anti join has neither.
+	layouts []*stream.Layout
+	widths  []int
+	// offer is set if write is the faster, unless the output's reader takes frames.
+	offer *stream.Offer
+}
+
+func (r *result) prefersBatches() bool {
+	return r.writeBatches != nil && (r.offer == nil || r.offer.Stands())
+}
+
+// writeBeside unpacks the rows of each side, or with a probe batch those of the other sides, and writes them.
+func (j *join) writeBeside(w *stream.Worker, parts [][]string, probe *column.Batch) error {
+	batches := make([]*column.Batch, len(j.sides))
+	batches[j.probe] = probe
+	for i, layout := range j.result.layouts {
+		if batches[i] != nil {
+			continue
+		}
+		if !slices.ContainsFunc(parts[i], func(row string) bool { return row != j.sides[i].absent }) {
+			layout = layout.WithSchema(layout.Schema) // a copy, or the input would be blamed for lacking the fields
+		}
+		batches[i] = layout.Unpack(w.Context, parts[i])
+	}
+	return j.result.writeBatches(w, batches)
+}
+
+// beside puts a batch of each side into one.
+func (r *result) beside(sides []*column.Batch) *column.Batch {
+	joined, width := sides[0], r.widths[0]
+	for i := 1; i < len(sides); i++ {
+		joined, width = column.Beside(joined, width, sides[i], r.widths[i]), width+r.widths[i]
+	}
+	return joined
 }
 
 // startResult starts the output, and settles how each side's rows are packed.
@@ -54,6 +89,7 @@ func (j *join) startResult() error {
 		if j.merged != nil {
 			j.merged.editLines(j)
 		}
+		j.allowFrames(out)
 	case joined.Known():
 		j.startBatches(out)
 	default:
@@ -89,8 +125,8 @@ func (j *join) startLeftRows() error {
 		return nothing
 	}
 	j.result = result{
-		write:       func(w *stream.Worker, parts [][]string) error { return packer.Write(w, parts[0]) },
-		writeBeside: func(w *stream.Worker, _ [][]string, probe *column.Batch) error { return out.Write(w, probe) },
+		write:        func(w *stream.Worker, parts [][]string) error { return packer.Write(w, parts[0]) },
+		writeBatches: func(w *stream.Worker, sides []*column.Batch) error { return out.Write(w, sides[0]) },
 	}
 	return nil
 }
@@ -101,7 +137,7 @@ func (j *join) packAs(whole *stream.Encoder) {
 	for _, s := range j.sides {
 		part := &stream.Encoder{Form: whole.Form, Delimiter: whole.Delimiter, Untyped: whole.Untyped, Schema: s.schema, DropsExtraCells: true}
 		if j.merged == nil { // else the fields move
-			part.Declined = whole.Declined.From(first)
+			part.Offer = whole.Offer.From(first)
 		}
 		first += len(s.schema)
 		if !whole.Schema.Known() {
@@ -112,40 +148,60 @@ func (j *join) packAs(whole *stream.Encoder) {
 	}
 }
 
-func (j *join) startBatches(out *command.Output) {
-	layouts := make([]*stream.Layout, len(j.sides))
+// allowFrames lets a join that packs its rows as the output's lines give columns instead, to a reader that takes them.
+func (j *join) allowFrames(out *command.Output) {
+	r := &j.result
+	if out.Encoder.Offer == nil || j.merged != nil && (j.merged.coalesce || j.probe > 0) {
+		return
+	}
+	rest := out.Encoder.Schema
 	for i, s := range j.sides {
+		width := len(s.schema)
+		if j.merged != nil {
+			width = len(j.merged.resultFields(i, width))
+		}
+		r.layouts, r.widths = append(r.layouts, stream.TypedLayout(rest[:width], out.Encoder.Untyped)), append(r.widths, width)
+		rest = rest[width:]
+	}
+	r.offer = out.Encoder.Offer
+	r.writeBatches = func(w *stream.Worker, sides []*column.Batch) error { return out.Write(w, r.beside(sides)) }
+}
+
+func (j *join) startBatches(out *command.Output) {
+	r := &j.result
+	for _, s := range j.sides {
 		// The empty line that stands for an absent row must read as nulls, which TextLoader's does not.
-		layouts[i] = s.input.Storage()
-		if layouts[i].Delimiter == '\n' {
-			layouts[i] = stream.TypedLayout(s.input.Schema, layouts[i].Untyped)
+		layout := s.input.Storage()
+		if layout.Delimiter == '\n' {
+			layout = stream.TypedLayout(s.input.Schema, layout.Untyped)
 		}
-		s.pack = layouts[i].Encoder().Lines
+		s.pack = layout.Encoder().Lines
+		r.layouts, r.widths = append(r.layouts, layout), append(r.widths, len(s.schema))
 	}
-	project := func(joined *column.Batch) *column.Batch { return joined }
+	project, isRead := func(joined *column.Batch) *column.Batch { return joined }, out.Reads()
 	if j.merged != nil {
-		project = j.merged.projection(j.sides)
+		project, isRead = j.merged.projection(j.sides), nil
 	}
-	j.result.writeBeside = func(w *stream.Worker, parts [][]string, probe *column.Batch) error {
-		var joined *column.Batch
-		width := 0
-		for i, s := range j.sides {
-			rows := probe
-			if i != j.probe || probe == nil {
-				layout := layouts[i]
-				if !slices.ContainsFunc(parts[i], func(row string) bool { return row != s.absent }) {
-					layout = layout.WithSchema(layout.Schema) // a copy, or the input would be blamed for lacking the fields
-				}
-				rows = layout.Unpack(w.Context, parts[i])
-			}
-			if i > 0 {
-				rows = column.Beside(joined, width, rows, len(s.schema))
-			}
-			joined, width = rows, width+len(s.schema)
+	j.demandOfProbe(isRead)
+	r.writeBatches = func(w *stream.Worker, sides []*column.Batch) error { return out.Write(w, project(r.beside(sides))) }
+	r.write = func(w *stream.Worker, parts [][]string) error { return j.writeBeside(w, parts, nil) }
+}
+
+// demandOfProbe tells the probe side's input which fields are used, given those of the joined rows or nil for all.
+func (j *join) demandOfProbe(isRead func(field int) bool) {
+	probe, first := j.sides[j.probe], 0
+	for _, width := range j.result.widths[:j.probe] {
+		first += width
+	}
+	var fields []int
+	for field := range probe.schema {
+		if isRead == nil || isRead(first+field) {
+			fields = append(fields, field)
 		}
-		return out.Write(w, project(joined))
 	}
-	j.result.write = func(w *stream.Worker, parts [][]string) error { return j.result.writeBeside(w, parts, nil) }
+	if j.isHashed && probe.input.Schema.Known() {
+		probe.input.WillRead(expr.DemandOf(probe.keys, fields))
+	}
 }
 
 // sharedKeyNames finds the keys of --by that are a field of the same name in every input, for expr.Env.JoinKeys.

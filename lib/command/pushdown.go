@@ -19,7 +19,7 @@ func (in *Input) pushDown() {
 		return
 	}
 	if in.Table != nil && in.call.Options.Rejects == "" && !in.schema.IsOpen() {
-		in.Table.DeclineAllBut(in.steps.Reads(in.demand))
+		in.Table.ReadsOnly(in.steps.Reads(in.demand))
 	}
 	if in.dataset == nil {
 		return

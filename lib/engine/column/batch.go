@@ -24,6 +24,11 @@ type LineSource interface {
 	Lines(ctx *Context, rows []int32) []string
 }
 
+// Skippable is a source that knows which of its fields need not be made just for their warnings.
+type Skippable interface {
+	CanSkip(field int) bool
+}
+
 // Batch is N rows. It makes each column when that is first asked for, and only for its own rows,
 // so a field that nothing uses is never parsed and kernels never meet a selection vector.
 type Batch struct {
@@ -140,6 +145,12 @@ func (b *Batch) inherited(ctx *Context, i int) *Column {
 		rows = Compose(ctx, between.picked, rows)
 	}
 	return owner.cached(i).Gather(ctx, rows)
+}
+
+// CanSkip reports whether no warning is lost if field i is never made.
+func (b *Batch) CanSkip(i int) bool {
+	source, ok := b.source.(Skippable)
+	return ok && source.CanSkip(i)
 }
 
 // Widths returns each row's number of fields.

@@ -1,17 +1,27 @@
 package column
 
-import "sync/atomic"
+import (
+	"math/rand/v2"
+	"sync/atomic"
+)
 
-var dictionaries atomic.Uint64
+// The numbers of a process's dictionaries start at random, since they are also sent to other processes.
+var (
+	firstDictionary = rand.Uint64() >> 1
+	dictionaries    atomic.Uint64
+)
 
 // MarkDictionary says that many batches will be gathered from c, so what is learnt of its rows is worth keeping.
-func (c *Column) MarkDictionary() { c.dictionary = dictionaries.Add(1) }
+func (c *Column) MarkDictionary() { c.dictionary = firstDictionary + dictionaries.Add(1) }
+
+// MarkDictionaryAs says that c is a copy of the dictionary of that number.
+func (c *Column) MarkDictionaryAs(number uint64) { c.dictionary = number }
 
 // Codes is a column as positions in a dictionary.
 type Codes struct {
-	// Dictionary is a number that no other has, and Size is its number of rows.
+	// Dictionary is a number that no other has, and Values is its column.
 	Dictionary uint64
-	Size       int
+	Values     *Column
 	Rows       []int32
 }
 
@@ -22,7 +32,7 @@ func (c *Column) Codes(ctx *Context) Codes {
 		return Codes{}
 	}
 	if from.dictionary != 0 {
-		return Codes{from.dictionary, from.N, c.gathered}
+		return Codes{from.dictionary, from, c.gathered}
 	}
 	codes := from.Codes(ctx)
 	if codes.Dictionary != 0 {

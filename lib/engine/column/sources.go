@@ -24,7 +24,7 @@ func (s *computedSource) Field(ctx *Context, i int, rows []int32) *Column {
 }
 
 func (s *computedSource) Widths(ctx *Context, rows []int32) []int32 {
-	return sameWidths(ctx, s.width, Count(rows, s.n))
+	return SameWidths(ctx, s.width, Count(rows, s.n))
 }
 
 // Count returns how many of a source's n rows the given rows pick.
@@ -35,7 +35,8 @@ func Count(rows []int32, n int) int {
 	return len(rows)
 }
 
-func sameWidths(ctx *Context, width, n int) []int32 {
+// SameWidths returns the widths of n rows that are all as wide.
+func SameWidths(ctx *Context, width, n int) []int32 {
 	widths := ctx.Rows(n)
 	for i := range widths {
 		widths[i] = int32(width)
@@ -68,12 +69,34 @@ func (c *Column) KnownField(i int) *Column {
 // Beside returns the first leftWidth fields of left, followed by rightWidth fields of right.
 // Both batches have the same number of rows.
 func Beside(left *Batch, leftWidth int, right *Batch, rightWidth int) *Batch {
-	return Computed(left.N, leftWidth+rightWidth, func(ctx *Context, i int, rows []int32) *Column {
-		if i < leftWidth {
-			return left.Select(ctx, rows).Column(ctx, i)
-		}
-		return right.Select(ctx, rows).Column(ctx, i-leftWidth)
-	})
+	return NewBatch(&besideSource{left, right, leftWidth, leftWidth + rightWidth}, left.N)
+}
+
+type besideSource struct {
+	left, right      *Batch
+	leftWidth, width int
+}
+
+func (s *besideSource) Field(ctx *Context, i int, rows []int32) *Column {
+	switch {
+	case i < s.leftWidth:
+		return s.left.Select(ctx, rows).Column(ctx, i)
+	case i < s.width:
+		return s.right.Select(ctx, rows).Column(ctx, i-s.leftWidth)
+	}
+	return Repeat(ctx, schema.Auto, value.Value{}, Count(rows, s.left.N))
+}
+
+func (s *besideSource) Widths(ctx *Context, rows []int32) []int32 {
+	return SameWidths(ctx, s.width, Count(rows, s.left.N))
+}
+
+// CanSkip implements Skippable.
+func (s *besideSource) CanSkip(i int) bool {
+	if i < s.leftWidth {
+		return s.left.CanSkip(i)
+	}
+	return s.right.CanSkip(i - s.leftWidth)
 }
 
 // FromTuples returns a batch with a row for each tuple; a null is a row of no fields.

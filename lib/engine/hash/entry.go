@@ -19,6 +19,8 @@ type header struct {
 	key uint32
 	// row is the row's length, with isMatched. In a list it is the number of entries.
 	row atomic.Uint32
+	// number is one that no other row of the index has.
+	number uint32
 }
 
 const (
@@ -35,8 +37,8 @@ const (
 func entryBytes(key, row int) int { return (headerBytes + key + row + 3) &^ 3 }
 
 // putEntry writes an entry's header and key at the start of room.
-func putEntry(room []byte, key string, flags uint32, row int) Entry {
-	*(*[2]uint32)(unsafe.Pointer(&room[0])) = [2]uint32{uint32(len(key)) | flags, uint32(row)}
+func putEntry(room []byte, key string, flags uint32, row int, number uint32) Entry {
+	*(*[3]uint32)(unsafe.Pointer(&room[0])) = [3]uint32{uint32(len(key)) | flags, uint32(row), number}
 	copy(room[headerBytes:], key)
 	return entryAt(room, 0)
 }
@@ -77,6 +79,9 @@ func (e Entry) push(member Entry) {
 func (e Entry) Row() string {
 	return unsafe.String((*byte)(e.at(headerBytes+e.keyLength())), e.header().row.Load()&^isMatched)
 }
+
+// Number returns the row's number, which is below Index.Numbers.
+func (e Entry) Number() int { return int(e.header().number) }
 
 // Match notes that the row has been matched. Any number of workers may do so at once.
 func (e Entry) Match() {

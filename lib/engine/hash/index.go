@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"pigpipe/lib/base/memory"
@@ -21,6 +22,7 @@ const mostBloomKeys = 1<<20 - 1
 type Index struct {
 	workers []indexWorker
 	parts   []part
+	added   atomic.Uint32
 
 	// chunks are those of all workers, in input order. The first Build gathers them.
 	chunks   []chunk
@@ -93,7 +95,7 @@ func (x *Index) Add(worker int, position uint64, keys, rows []string, null []boo
 	}
 	c := chunk{position, w.pile.Take(size), memory.TakeItems[entryRef](&w.pile, int(next[len(x.parts)])), memory.TakeItems[uint32](&w.pile, len(x.parts)+1)}
 	copy(c.starts, next[:])
-	offset := 0
+	offset, first := 0, x.added.Add(uint32(len(keys)))-uint32(len(keys))
 	for i, key := range keys {
 		var flags uint32
 		if hash := probes[i].hash; null != nil && null[i] {
@@ -103,7 +105,7 @@ func (x *Index) Add(worker int, position uint64, keys, rows []string, null []boo
 			c.refs[*at] = entryRef{hash, uint32(offset)}
 			*at++
 		}
-		putEntry(c.entries[offset:], key, flags, len(rows[i]))
+		putEntry(c.entries[offset:], key, flags, len(rows[i]), first+uint32(i))
 		copy(c.entries[offset+headerBytes+len(key):], rows[i])
 		offset += entryBytes(len(key), len(rows[i]))
 	}
@@ -143,6 +145,9 @@ func (x *Index) Chunks() int {
 
 // Rows returns how many rows of a built index have a key.
 func (x *Index) Rows() int { return x.rows }
+
+// Numbers returns how many rows have been added, with a key or without.
+func (x *Index) Numbers() int { return int(x.added.Load()) }
 
 // Entries yields the entries of one chunk, in input order.
 func (x *Index) Entries(chunk int) iter.Seq[Entry] {
@@ -217,6 +222,7 @@ func (x *Index) Reset() {
 		w.chunks, w.reserved = w.chunks[:0], 0
 	}
 	x.chunks, x.gathered = x.chunks[:0], sync.Once{}
+	x.added.Store(0)
 }
 
 // Free forgets every row, and releases the memory.

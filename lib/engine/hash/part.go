@@ -197,7 +197,7 @@ func (b *builder) listRepeats() {
 		l := &b.buckets[i]
 		for slot, repeats := range b.repeats[i*lineSlots:][:lineSlots] {
 			if first := l.entry(slot); repeats > 0 {
-				list := putEntry(b.pile.Take(entryBytes(first.keyLength(), 8*int(repeats+1))), first.Key(), isList, 0)
+				list := putEntry(b.pile.Take(entryBytes(first.keyLength(), 8*int(repeats+1))), first.Key(), isList, 0, 0)
 				list.push(first)
 				l.setEntry(slot, list)
 			}

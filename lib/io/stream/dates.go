@@ -62,7 +62,7 @@ func (f *File) watchDates(sniff bool) {
 	default:
 		watcher := &dateWatcher{source: f.source}
 		watcher.scan(f.ahead, f.ended)
-		f.source, scan = watcher, watcher.result
+		f.source, f.dates, scan = watcher, watcher, watcher.result
 	}
 	datedInputsLock.Lock()
 	defer datedInputsLock.Unlock()
@@ -114,6 +114,16 @@ func (d *dateWatcher) scan(text []byte, isLast bool) {
 		d.scanner.Scan(newline)
 	}
 	d.done = isLast || d.scanner.Done()
+}
+
+// needsText reports whether the scan goes on, for which every field must come as text. d may be nil.
+func (d *dateWatcher) needsText() bool {
+	if d == nil {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return !d.done
 }
 
 func (d *dateWatcher) Read(p []byte) (int, error) {

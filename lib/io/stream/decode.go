@@ -111,7 +111,7 @@ func (f *File) readThrough(decoded io.Reader) {
 	if f.regular {
 		decoded = &fillingReader{source: decoded}
 	}
-	f.source, f.ahead, f.size, f.ended = decoded, nil, -1, false
+	f.source, f.ahead, f.size, f.ended, f.isBarePipe = decoded, nil, -1, false, false
 }
 
 type decoderCloser struct{ decoder, file io.Closer }

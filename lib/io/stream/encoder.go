@@ -22,8 +22,8 @@ type Encoder struct {
 	Whole *Layout
 	// DropsExtraCells leaves out a row's cells past the schema, as it must where other fields follow.
 	DropsExtraCells bool
-	// Declined is heeded only by Append and FinalLines.
-	Declined *Declined
+	// Offer is heeded only by Append and FinalLines.
+	Offer *Offer
 }
 
 // Encoder returns the encoder whose lines a typed layout reads back.
@@ -31,13 +31,19 @@ func (l *Layout) Encoder() *Encoder {
 	return &Encoder{Form: l.Form, Delimiter: l.Delimiter, Schema: l.Schema, Untyped: l.Untyped, Whole: l}
 }
 
-// Append appends a line for each row.
+// Append appends a line for each row, or a frame if the reader has offered to take one.
 func (e *Encoder) Append(ctx *column.Context, dst []byte, b *column.Batch) []byte {
 	lines := e.asRead(ctx, b)
 	if lines != nil || e.Form == Dump {
 		return e.AppendLines(dst, e.linesOr(ctx, b, lines, nil))
 	}
-	dst, _ = e.join(ctx, b, e.Declined, func(cells [][]string) ([]byte, int) {
+	if o := e.Offer.load(); o != nil {
+		var isFramed bool
+		if dst, isFramed = e.appendFrame(ctx, dst, b, o); isFramed {
+			return dst
+		}
+	}
+	dst, _ = e.join(ctx, b, e.Offer, func(cells [][]string) ([]byte, int) {
 		return scan.JoinRows(dst, cells, e.Delimiter), len(dst)
 	})
 	return dst
@@ -50,14 +56,14 @@ func (e *Encoder) Lines(ctx *column.Context, b *column.Batch) []string {
 
 // FinalLines is Lines for lines that are only written, and never compared or read back.
 func (e *Encoder) FinalLines(ctx *column.Context, b *column.Batch) []string {
-	return e.linesOr(ctx, b, e.asRead(ctx, b), e.Declined)
+	return e.linesOr(ctx, b, e.asRead(ctx, b), e.Offer)
 }
 
-func (e *Encoder) linesOr(ctx *column.Context, b *column.Batch, lines []string, declined *Declined) []string {
+func (e *Encoder) linesOr(ctx *column.Context, b *column.Batch, lines []string, offer *Offer) []string {
 	if lines != nil {
 		return lines
 	}
-	joined, cells := e.join(ctx, b, declined, func(cells [][]string) ([]byte, int) {
+	joined, cells := e.join(ctx, b, offer, func(cells [][]string) ([]byte, int) {
 		return joinInArena(ctx, cells, e.Delimiter), 0
 	})
 	lines = ctx.Strs(b.N)
@@ -145,7 +151,7 @@ func allEqual(widths []int32, width int) bool {
 
 // join encodes the rows, and has them joined. Text goes in unexamined; only if the result then
 // has a tab, line break or backslash too many is it escaped and joined again.
-func (e *Encoder) join(ctx *column.Context, b *column.Batch, declined *Declined, joined func([][]string) (out []byte, start int)) ([]byte, [][]string) {
+func (e *Encoder) join(ctx *column.Context, b *column.Batch, offer *Offer, joined func([][]string) (out []byte, start int)) ([]byte, [][]string) {
 	width := len(e.Schema)
 	if width == 0 && b.N > 0 {
 		widths := b.Widths(ctx)
@@ -162,7 +168,7 @@ func (e *Encoder) join(ctx *column.Context, b *column.Batch, declined *Declined,
 	var unexamined []int
 	var empty []string
 	for i := range cells {
-		if declined.skips(b, i) {
+		if offer.skips(b, i) {
 			if empty == nil {
 				empty = ctx.Strs(b.N)
 				clear(empty)

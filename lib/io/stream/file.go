@@ -31,8 +31,6 @@ const headBytes = 32 << 10
 type File struct {
 	// Name is what messages call the file.
 	Name string
-	// declined has the fields that the writer of a pipe is told to be unread.
-	declined []int
 	// Cut, if set, returns how many leading bytes of data are whole records, in place of "up to the last newline".
 	// What it leaves at the end of the file comes as a last block.
 	Cut func(data []byte) int
@@ -59,6 +57,13 @@ type File struct {
 	hadByteOrderMark bool
 	// unfinished passes the partial record at the end of one range to the next range.
 	unfinished chan partialRecord
+	// isBarePipe says that the bytes come from handle, which is no regular file, through no decoder.
+	isBarePipe bool
+	// frameMark and renewOffer are set if the writer of a pipe is made an offer.
+	frameMark  []byte
+	renewOffer func()
+	// dates scans the start of a pipe for the order of its dates, if that is wanted.
+	dates *dateWatcher
 }
 
 // BytesRead counts what the process has read from its inputs, as they are stored.
@@ -111,7 +116,8 @@ func newDecodedFile(name string, source io.ReadCloser, sniff bool, ahead codec.A
 		f.offset, _ = f.handle.Seek(0, io.SeekCurrent) // a regular file can seek
 	} else if f.handle != nil {
 		GrowPipe(f.handle)
-		f.source = countingReader{pipeReader(f.handle, &f.declined)}
+		f.source = countingReader{pipeReader(f.handle)}
+		f.isBarePipe = true
 	}
 	_, isObject := source.(files.Object)
 	f.regular = f.size >= 0 || isObject
@@ -184,6 +190,9 @@ func (f *File) rowTooLong(line int64) error {
 
 // read returns some bytes, or none at the end of the file.
 func (f *File) read(p []byte) (int, error) {
+	if f.renewOffer != nil && !f.dates.needsText() {
+		f.renewOffer()
+	}
 	for !f.ended {
 		n, err := f.source.Read(p)
 		f.offset += int64(n)

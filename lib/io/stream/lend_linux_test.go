@@ -21,7 +21,7 @@ func TestLendReader(t *testing.T) {
 	if kind == "" {
 		t.Skip("it runs only as a child")
 	}
-	input := pipeReader(os.Stdin, new([]int))
+	input := pipeReader(os.Stdin)
 	if kind == "hoarding" {
 		input = hoard(t)
 	}

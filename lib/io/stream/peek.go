@@ -55,5 +55,5 @@ func (f *File) Rewrite(filter func(io.Reader) io.Reader) {
 	if !f.ended {
 		unread = append(unread, f.source)
 	}
-	f.source, f.ahead, f.ended, f.size = filter(io.MultiReader(unread...)), nil, false, -1
+	f.source, f.ahead, f.ended, f.size, f.isBarePipe = filter(io.MultiReader(unread...)), nil, false, -1, false
 }

@@ -28,8 +28,8 @@ type relay struct {
 	promise promise
 }
 
-func pipeReader(f *os.File, declined *[]int) io.Reader {
-	return watchPipe(f, &relay{file: f, promise: promise{pipe: f, declined: declined}})
+func pipeReader(f *os.File) io.Reader {
+	return watchPipe(f, &relay{file: f, promise: promise{pipe: f, locks: []unix.Flock_t{{Start: copyingReaderByte, Len: 1}}}})
 }
 
 func (r *relay) Read(p []byte) (int, error) {

@@ -220,6 +220,14 @@ func (f *File) wholeRecords(data []byte, searched, size int) int {
 	if f.Cut != nil {
 		return f.Cut(data)
 	}
+	if f.startsWithFrame(data) {
+		return f.wholeFrames(data, size)
+	}
+	return f.linesBeforeFrame(data[:wholeLines(data, searched, size)])
+}
+
+// wholeLines returns the length of about size bytes of lines. None ends within the bytes that have been searched.
+func wholeLines(data []byte, searched, size int) int {
 	enough := max(searched, size)
 	if enough < len(data) {
 		i := bytes.IndexByte(data[enough:], '\n')

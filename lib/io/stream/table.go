@@ -155,6 +155,9 @@ type Visitor = func(w *Worker, b *column.Batch) error
 func (t *Table) Each(pool *Pool, visit Visitor) error {
 	defer t.dropLastFile()
 	return t.each(pool, func(w *Worker, block *Block) error {
+		if block.File.startsWithFrame(block.Data) {
+			return t.eachFrame(w, block, visit)
+		}
 		rows := t.Layout.splitInput(w.Context, block.Data)
 		t.count(block, rows.countLines())
 		rows.block = block

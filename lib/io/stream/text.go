@@ -101,7 +101,20 @@ func (t *text) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 	if l.Form != Typed {
 		return column.Cast(ctx, c, declared)
 	}
-	escaped := t.hasBackslash && slices.ContainsFunc(c.Strs, func(s string) bool { return strings.IndexByte(s, '\\') >= 0 })
+	return l.parseCells(ctx, c, declared, t.hasBackslash)
+}
+
+// CanSkip implements column.Skippable.
+func (t *text) CanSkip(i int) bool { return t.layout.CanSkip(i) }
+
+// CanSkip reports whether no warning is lost if field i is not parsed. A typed stream's lines pass on unparsed in any case.
+func (l *Layout) CanSkip(i int) bool {
+	return l.Form == Typed || l.Schema.TypeAt(i, l.Untyped).Kind.IsText()
+}
+
+// parseCells reads the cells of a typed stream's field.
+func (l *Layout) parseCells(ctx *column.Context, c *column.Column, declared schema.Type, mayBeEscaped bool) *column.Column {
+	escaped := mayBeEscaped && slices.ContainsFunc(c.Strs, func(s string) bool { return strings.IndexByte(s, '\\') >= 0 })
 	kind := declared.Kind
 	if escaped || !kind.IsText() && kind != schema.Int && kind != schema.Long && kind != schema.Double {
 		return parseTyped(ctx, c, declared, l.Untyped)

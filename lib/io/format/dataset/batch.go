@@ -91,7 +91,7 @@ func (s *batchSource) Place(row int) column.Place {
 	return place
 }
 
-// CanSkip implements stream.Skippable.
+// CanSkip implements column.Skippable.
 func (s *batchSource) CanSkip(i int) bool {
 	return i < len(s.fields) && s.fields[i].at >= 0 && !s.fields[i].converts
 }

@@ -180,6 +180,11 @@ func (t *table) Widths(ctx *column.Context, rows []int32) []int32 {
 	return widths
 }
 
+// CanSkip implements column.Skippable.
+func (t *table) CanSkip(i int) bool {
+	return i < len(t.fields) && t.fields[i].read == nil && t.fields[i].Kind.IsText()
+}
+
 func (t *table) HasExtraCells(*column.Context) bool { return t.firstExtra > 0 && t.block.hasWideRows }
 
 func (t *table) Place(row int) column.Place { return t.block.Place(t.cells.Offset(row)) }
