@@ -53,23 +53,9 @@ func (h hashJoin) newDecodedRows() *decodedRows {
 	return d
 }
 
-// batch returns the rows that have been found. It returns nil if it is too early, or if a key has several rows.
-func (d *decodedRows) batch(ctx *column.Context, found []hash.Entry) *column.Batch {
-	if d == nil || d.matches.Load() < 0 && d.matches.Add(int64(len(found))) < 0 {
-		return nil
-	}
-	numbers, absent := ctx.Rows(len(found)), int32(len(d.lines())-1)
-	for i, entry := range found {
-		switch {
-		case entry == hash.NoEntry:
-			numbers[i] = absent
-		case entry.IsList():
-			return nil
-		default:
-			numbers[i] = int32(entry.Number())
-		}
-	}
-	return column.NewBatch(d, 0).Select(ctx, numbers)
+// isDue counts n more matches, and reports whether there have been enough. d may be nil.
+func (d *decodedRows) isDue(n int) bool {
+	return d != nil && (d.matches.Load() >= 0 || d.matches.Add(int64(n)) >= 0)
 }
 
 // Field implements column.Source.

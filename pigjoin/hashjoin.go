@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/hash"
 	"pigpipe/lib/io/stream"
@@ -60,48 +59,25 @@ func (h hashJoin) finish() error {
 	}
 	lookup, decoded := new(rankedLookup), h.newDecodedRows()
 	err := probe.each(func(w *stream.Worker, b *column.Batch) error {
-		e, k := h.emitter(w), probe.evalKeys(w.Context, b)
-		found := h.findKeys(w.Context, k, lookup)
-		if !probe.keepUnmatched {
-			b = h.dropUnmatched(w.Context, b, found)
-		}
-		if b.N == 0 {
+		l := h.lookUp(w.Context, b, lookup)
+		if l.N == 0 {
 			return nil
 		}
-		if build := h.buildSides()[0]; h.result.prefersBatches() {
-			sides := make([]*column.Batch, len(h.sides))
-			sides[h.probe], sides[build] = b, decoded.batch(w.Context, found[build])
-			if sides[build] != nil {
+		if h.result.prefersBatches() && decoded.isDue(l.N) {
+			if numbers := h.numbersOf(w.Context, l); numbers != nil {
+				sides := make([]*column.Batch, len(h.sides))
+				sides[h.probe], sides[h.buildSides()[0]] = l.Batch, column.NewBatch(decoded, 0).Select(w.Context, numbers)
 				return h.result.writeBatches(w, sides)
 			}
 		}
-		h.emitMatches(e, e.startProbing(b), found)
+		e := h.emitter(w)
+		h.emitMatches(e, e.startProbing(l.Batch), h.matchesOf(w.Context, l))
 		return e.endProbing()
 	})
 	if err != nil {
 		return err
 	}
 	return pool.Each(h.chunksToScan(), func(w *stream.Worker, chunk int) error { return h.writeUnmatched(h.emitter(w), chunk) })
-}
-
-// dropUnmatched keeps the rows that have a match, in the batch and in found. The other fields of the rest are never parsed.
-func (h hashJoin) dropUnmatched(ctx *column.Context, b *column.Batch, found matches) *column.Batch {
-	build := h.buildSides()
-	kept, n := ctx.Rows(b.N), 0
-	for row, entry := range found[build[0]] {
-		kept[n] = int32(row)
-		n += number.Bit(entry != hash.NoEntry)
-	}
-	if n == b.N {
-		return b
-	}
-	for _, side := range build {
-		for at, row := range kept[:n] {
-			found[side][at] = found[side][row]
-		}
-		found[side] = found[side][:n]
-	}
-	return b.Select(ctx, kept[:n])
 }
 
 // emitMatches emits the probe side's rows with their matches. The packed rows are nil if the emitter has their batch.

@@ -101,7 +101,9 @@ func (o *Output) Copy(in *Input) error {
 	if in.decoded == nil || in.HasSteps() || !o.Direct() || o.Encoder.Form != stream.Typed {
 		return in.Each(o.Write)
 	}
-	return in.run(o.Write, func(visit Visitor) error { return in.decoded.Transcode(in.Pool, in.passCounter(), visit) })
+	return in.run(o.Write, func(visit Visitor) error {
+		return in.decoded.Transcode(in.Pool, o.Encoder.Offer, in.passCounter(), visit)
+	})
 }
 
 // KeepsLines reports whether rows are written as the very lines that were read.

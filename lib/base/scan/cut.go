@@ -8,12 +8,7 @@ func (x *Index) Cut(cells []string, data string, rows []int32, mark, skip int32)
 	base := unsafe.Pointer(unsafe.StringData(data))
 	marks, starts := unsafe.Pointer(&x.Marks[0]), unsafe.Pointer(&x.Rows[0])
 	var lengths int32 // negative once a length has been 0
-	// A string's own layout spares the checks of unsafe.String.
-	type cell struct {
-		data   unsafe.Pointer
-		length int
-	}
-	out := unsafe.Slice((*cell)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells))[:len(rows)]
+	out := asCells(cells)[:len(rows)]
 	for at, row := range rows {
 		span := (*[2]int32)(unsafe.Add(starts, 4*int(row)))
 		var start, length int32
@@ -27,4 +22,14 @@ func (x *Index) Cut(cells []string, data string, rows []int32, mark, skip int32)
 		lengths |= length - 1
 	}
 	return lengths < 0
+}
+
+// cell has a string's own layout, which spares the checks of unsafe.String.
+type cell struct {
+	data   unsafe.Pointer
+	length int
+}
+
+func asCells(texts []string) []cell {
+	return unsafe.Slice((*cell)(unsafe.Pointer(unsafe.SliceData(texts))), len(texts))
 }

@@ -46,6 +46,16 @@ func joinRows(dst []byte, columns [][]string, delimiter byte) {
 	joinRowsPortable(dst, columns, delimiter)
 }
 
+func packShort(dst []byte, texts []string, ends []int32, at int) int {
+	if useAVX2 {
+		return packShortAVX2(&dst[0], &texts[0], &ends[0], len(texts), at)
+	}
+	return packShortPortable(dst, texts, ends, at)
+}
+
+//go:noescape
+func packShortAVX2(dst *byte, texts *string, ends *int32, n, at int) int
+
 //go:noescape
 func classifyAVX512(data *byte, chunks int, classes *Classes, first, second *uint64) bool
 

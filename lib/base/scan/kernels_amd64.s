@@ -244,3 +244,40 @@ copied:
 exact:
 	REP; MOVSB
 	JMP copied
+
+// func packShortAVX2(dst *byte, texts *string, ends *int32, n, at int) int
+// It also stops at a text so near the end of its page that a whole vector could fault.
+TEXT ·packShortAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), DI
+	MOVQ texts+8(FP), R8
+	MOVQ ends+16(FP), R9
+	MOVQ n+24(FP), R10
+	MOVQ at+32(FP), DX
+	XORL BX, BX
+
+text:
+	MOVQ  8(R8), CX
+	TESTQ CX, CX
+	JZ    copied
+	CMPQ  CX, $32
+	JA    done
+	MOVQ  (R8), SI
+	MOVL  SI, AX
+	ANDL  $4095, AX
+	CMPL  AX, $(4096-32)
+	JA    done
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (DI)(DX*1)
+	ADDQ  CX, DX
+
+copied:
+	MOVL DX, (R9)(BX*4)
+	ADDQ $16, R8
+	INCQ BX
+	CMPQ BX, R10
+	JB   text
+
+done:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET

@@ -15,3 +15,7 @@ func locate(marks, rowEnds []uint64, offsets, rows []int32) {
 func joinRows(dst []byte, columns [][]string, delimiter byte) {
 	joinRowsPortable(dst, columns, delimiter)
 }
+
+func packShort(dst []byte, texts []string, ends []int32, at int) int {
+	return packShortPortable(dst, texts, ends, at)
+}

@@ -40,3 +40,20 @@ func (c *Column) Codes(ctx *Context) Codes {
 	}
 	return codes
 }
+
+// Coded is a source that may have a field as positions in a dictionary, which cost less than its values.
+type Coded interface {
+	// Codes is like Source.Field, but returns the zero Codes if it has none. The positions of a damaged file may be out of range.
+	Codes(ctx *Context, field int, rows []int32) Codes
+}
+
+// Codes returns the zero Codes unless the source has field i as positions in a dictionary.
+func (b *Batch) Codes(ctx *Context, i int) Codes {
+	if source, ok := b.source.(Coded); ok && b.N > 0 {
+		return source.Codes(ctx, i, b.rows)
+	}
+	return Codes{}
+}
+
+// CodesOf returns the Codes of some positions in c, which is a dictionary.
+func (c *Column) CodesOf(rows []int32) Codes { return Codes{c.dictionary, c, rows} }

@@ -77,6 +77,21 @@ func concatRow(buffer []byte, parts [][]string, row, at int) int {
 	return at
 }
 
+// keyPart is the inverse of concat, for one of so many parts.
+func keyPart(key string, part, parts int) string {
+	for i := range parts - 1 {
+		start, length := 1, int(key[0])
+		if length == longPart {
+			start, length = 5, int(binary.LittleEndian.Uint32([]byte(key[1:5])))
+		}
+		if i == part {
+			return key[start : start+length]
+		}
+		key = key[start+length:]
+	}
+	return key
+}
+
 func columnKeys(ctx *column.Context, declared schema.Kind, c *column.Column) []string {
 	asIs := isPlainText(declared, c.Kind) && !needsEscape(c.Strs)
 	if asIs && c.Nulls == nil {

@@ -60,6 +60,13 @@ func predicate(test func(ctx *column.Context, f *frame) verdict) *term {
 
 // decide evaluates a boolean term as a condition.
 func (t *term) decide(ctx *column.Context, f *frame) verdict {
+	if v, ok := t.decideByCodes(ctx, f); ok {
+		return v
+	}
+	return t.decideByRows(ctx, f)
+}
+
+func (t *term) decideByRows(ctx *column.Context, f *frame) verdict {
 	if t.test != nil {
 		return t.test(ctx, f)
 	}
@@ -104,13 +111,20 @@ func (c *checker) or(terms []*term) *term {
 
 // and evaluates each term only on the rows that no earlier one made false.
 func (c *checker) and(terms []*term) *term {
+	runs := c.fieldRuns(terms)
 	return c.fold(predicate(func(ctx *column.Context, f *frame) verdict {
 		rows := append(ctx.Rows(f.N)[:0], ctx.AllRows(f.N)...)
 		unknown, anyUnknown := ctx.Bools(f.N), false
 		for i := 0; i < len(terms) && len(rows) > 0; i++ {
 			// A long chain gives back each term's memory. A short one keeps the fields that it parsed.
 			mark := ctx.Mark()
-			v := terms[i].decide(ctx, f.keep(ctx, rows))
+			kept := f.keep(ctx, rows)
+			v, isRunDecided := runs[i].all.decideByCodes(ctx, kept)
+			if isRunDecided {
+				i += runs[i].length - 1
+			} else {
+				v = terms[i].decide(ctx, kept)
+			}
 			alive := v.yes
 			if v.nulls != nil {
 				alive, anyUnknown = column.RowsWhere(ctx, v.notFalse(ctx, len(rows)), true), true

@@ -70,6 +70,7 @@ type term struct {
 	// plain says that the term is the field at position of its frame.
 	plain    bool
 	position int
+	sole     soleField
 	// declared marks a type that the user gave, by schema or cast. Only then does / truncate in a command.
 	declared bool
 	// derived marks what is computed from a term of such a type, and so keeps its own type as a field.
@@ -119,10 +120,13 @@ var constantMemory = new(byte)
 
 func prefix[T any](s []T, n int) []T { return s[:min(n, len(s))] }
 
-// fold computes t now if its operands are all constants. What fails is left for the rows that reach it.
+// fold takes a pure function of its operands, and computes it now if they are all constants. What fails is left for the rows that reach it.
 func (c *checker) fold(t *term, operands ...*term) *term {
 	for _, operand := range operands {
 		if operand.constant == nil {
+			if position := soleFieldOf(operands...); position >= 0 {
+				t.sole = soleField{t, position}
+			}
 			return t
 		}
 	}

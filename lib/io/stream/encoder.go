@@ -33,15 +33,19 @@ func (l *Layout) Encoder() *Encoder {
 
 // Append appends a line for each row, or a frame if the reader has offered to take one.
 func (e *Encoder) Append(ctx *column.Context, dst []byte, b *column.Batch) []byte {
-	lines := e.asRead(ctx, b)
-	if lines != nil || e.Form == Dump {
-		return e.AppendLines(dst, e.linesOr(ctx, b, lines, nil))
+	var lines []string
+	if !e.Offer.SparesMost() {
+		lines = e.asRead(ctx, b)
 	}
-	if o := e.Offer.load(); o != nil {
+	if o := e.Offer.load(); o != nil && lines == nil {
 		var isFramed bool
 		if dst, isFramed = e.appendFrame(ctx, dst, b, o); isFramed {
 			return dst
 		}
+		lines = e.asRead(ctx, b)
+	}
+	if lines != nil || e.Form == Dump {
+		return e.AppendLines(dst, e.linesOr(ctx, b, lines, nil))
 	}
 	dst, _ = e.join(ctx, b, e.Offer, func(cells [][]string) ([]byte, int) {
 		return scan.JoinRows(dst, cells, e.Delimiter), len(dst)

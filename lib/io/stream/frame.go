@@ -18,7 +18,7 @@ import (
 //	         asCodes  dictionary:u64 size:u32 values code:i32...
 //	         asCells  texts
 //	values   hasNulls:u8 [null:u8...] (number:u64... | texts)
-//	texts    end:u32... (text newline)...
+//	texts    end:u32... text...
 const (
 	asValues = iota
 	asCodes
@@ -92,15 +92,10 @@ func appendValues(ctx *column.Context, dst []byte, c *column.Column) (_ []byte, 
 }
 
 func appendTexts(ctx *column.Context, dst []byte, texts []string) (_ []byte, fits bool) {
-	ends, end := ctx.Rows(len(texts)), 0
-	for i, text := range texts {
-		end += len(text) + 1
-		ends[i] = int32(end)
-	}
-	if end > mostFrameBytes {
-		return dst, false
-	}
-	return scan.JoinRows(append(dst, bytesOf(ends)...), [][]string{texts}, '\n'), true
+	ends, start := ctx.Rows(len(texts)), len(dst)
+	dst, fits = scan.Pack(append(dst, bytesOf(ends)...), texts, ends, mostFrameBytes)
+	copy(dst[start:], bytesOf(ends))
+	return dst, fits
 }
 
 func bytesOf[T bool | int32 | int64 | float64](items []T) []byte {

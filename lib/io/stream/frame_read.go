@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"pigpipe/lib/base/scan"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
 	"pigpipe/lib/lang/schema"
@@ -162,20 +163,7 @@ func (b *frameBytes) values(ctx *column.Context, kind schema.Kind, n int, rows [
 
 func (b *frameBytes) texts(ctx *column.Context, n int, rows []int32) []string {
 	ends := take[int32](b, n)
-	data, texts := value.View(take[byte](b, int(ends[n-1]))), ctx.Strs(column.Count(rows, n))
-	if rows == nil {
-		start := int32(0)
-		for i, end := range ends[:len(texts)] {
-			texts[i], start = data[start:end-1], end
-		}
-		return texts
-	}
-	for i, row := range rows[:len(texts)] {
-		start := int32(0)
-		if row > 0 {
-			start = ends[row-1]
-		}
-		texts[i] = data[start : ends[row]-1]
-	}
+	texts := ctx.Strs(column.Count(rows, n))
+	scan.Unpack(texts, value.View(take[byte](b, int(ends[n-1]))), ends, rows)
 	return texts
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
+	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/lang/schema"
 )
@@ -63,6 +64,20 @@ func (o *Offer) From(field int) *Offer {
 
 // Stands reports whether batches are sent as frames at present.
 func (o *Offer) Stands() bool { return o.load() != nil }
+
+// SparesMost reports whether at least half of the fields are declined. A frame then beats even lines that need no encoding.
+func (o *Offer) SparesMost() bool {
+	current := o.load()
+	return current != nil && current.sparesMost()
+}
+
+func (o *offer) sparesMost() bool {
+	declined := 0
+	for _, isDeclined := range o.declined {
+		declined += number.Bit(isDeclined)
+	}
+	return 2*declined >= len(o.declined)
+}
 
 func (o *Offer) load() *offer {
 	if o == nil {

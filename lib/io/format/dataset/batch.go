@@ -96,6 +96,14 @@ func (s *batchSource) CanSkip(i int) bool {
 	return i < len(s.fields) && s.fields[i].at >= 0 && !s.fields[i].converts
 }
 
+// Codes implements column.Coded.
+func (s *batchSource) Codes(ctx *column.Context, i int, rows []int32) column.Codes {
+	if !s.CanSkip(i) || s.source.request.Encoding != nil {
+		return column.Codes{}
+	}
+	return s.batch.Select(ctx, rows).Codes(ctx, s.fields[i].at)
+}
+
 func (s *batchSource) Widths(ctx *column.Context, rows []int32) []int32 {
 	if !s.source.Schema.Known() {
 		return s.batch.Select(ctx, rows).Widths(ctx)

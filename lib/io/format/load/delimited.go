@@ -165,6 +165,7 @@ func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error)
 	b.firstRecord = d.firstRecord
 	cells := &delimitedCells{Index: stream.IndexCells(ctx, b.text, d.dialect), file: d, block: b}
 	cells.mayHaveMarks = !d.decimals.hasCommas && d.decimals.mayMatter(b.text)
+	cells.mayHaveGuards = d.hasGuards && strings.IndexByte(b.text, '\'') >= 0
 	if err := d.checkQuotes(ctx, b, cells); err != nil {
 		return nil, err
 	}
@@ -259,7 +260,8 @@ type delimitedCells struct {
 	file  *delimited
 	block *block
 	// mayHaveMarks caches decimals.mayMatter for the block.
-	mayHaveMarks bool
+	mayHaveMarks  bool
+	mayHaveGuards bool
 }
 
 // Width leaves out the empty cells past the header, such as a delimiter at the end of each line makes.
@@ -289,7 +291,7 @@ func (c *delimitedCells) Cells(ctx *column.Context, cell int, rows []int32) *col
 	if c.HasQuotes {
 		c.unquote(ctx, texts, rows)
 	}
-	if d.hasGuards {
+	if c.mayHaveGuards {
 		csv.UnguardAll(texts.Strs)
 	}
 	return texts

@@ -105,16 +105,20 @@ func (s *Source) Release() *stream.Files {
 
 // Each calls visit with the rows of each block, as one task.
 func (s *Source) Each(pool *stream.Pool, visit stream.Visitor) error {
-	return s.Transcode(pool, nil, visit)
+	return s.Transcode(pool, nil, nil, visit)
 }
 
 // Transcode is Each for a visitor that only writes a typed stream. A block that can become that text with no batch
-// between goes straight to the worker's output, and its lines are shown to wrote.
-func (s *Source) Transcode(pool *stream.Pool, wrote func(lines []byte), visit stream.Visitor) error {
+// between goes straight to the worker's output, and its lines are shown to wrote. That stops while the output's
+// reader declines most fields.
+func (s *Source) Transcode(pool *stream.Pool, offer *stream.Offer, wrote func(lines []byte), visit stream.Visitor) error {
 	err := s.Reader.Each(pool, func(w *stream.Worker, b *stream.Block) error {
 		d := b.File.State.(*decoder)
 		if d.totals != nil {
 			s.lastRows.note(d.totals, w.Position, &block{text: value.View(b.Data), place: b.Place})
+		}
+		if offer.SparesMost() {
+			return d.run(w, b, nil, visit)
 		}
 		return d.run(w, b, wrote, visit)
 	})

@@ -261,6 +261,21 @@ func (c *chunk) read(ctx *column.Context, start, end int64, picks []int32) (e en
 	return e, nil
 }
 
+// codes is read for a leaf that is no part of a nested field. It returns the zero Codes unless all the entries are in the dictionary.
+func (c *chunk) codes(ctx *column.Context, start, end int64, picks []int32) column.Codes {
+	var few [4]*page
+	pages, _, _, err := c.locate(few[:0], start, end)
+	if err != nil || slices.ContainsFunc(pages, func(p *page) bool { return c.load(p) != nil || p.ranks != nil || p.values.dictionary == nil }) {
+		return column.Codes{}
+	}
+	numbers := ctx.Rows(int(end - start))
+	for _, p := range pages {
+		from := max(start, p.first)
+		p.values.runs.unpack(numbers[from-start:min(end, p.end)-start], int(from-p.first))
+	}
+	return pages[0].values.dictionary.CodesOf(column.Compose(ctx, numbers, picks))
+}
+
 func (p *page) entries(ctx *column.Context, l *leaf, s selection) entries {
 	e := entries{Column: p.column(ctx, l, s)}
 	if l.isNested && l.maxDef > 0 {

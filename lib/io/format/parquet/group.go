@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"pigpipe/lib/engine/column"
-	"pigpipe/lib/engine/value"
-	"pigpipe/lib/lang/schema"
 )
 
 // group is a row group that is being read, by one split or several.
@@ -85,17 +83,7 @@ func (g *group) read(ctx *column.Context, s *split, batchRows int, emit func(*co
 	}
 	for start := s.start; start < s.end; {
 		n := int(min(s.end-start, int64(batchRows)))
-		first := start
-		err := emit(column.Computed(n, len(g.file.fields), func(ctx *column.Context, i int, rows []int32) *column.Column {
-			field := g.file.fields[i]
-			c, err := g.column(ctx, field, first, n, rows)
-			if err != nil {
-				ctx.Fail(g.file.input.Error(g.explain(field.Name, err)))
-				return column.Repeat(ctx, field.Kind, value.Value{}, column.Count(rows, n))
-			}
-			return c
-		}))
-		if err != nil {
+		if err := emit(column.NewBatch(&groupRows{g, start, n}, n)); err != nil {
 			return err
 		}
 		start += int64(n)
@@ -115,38 +103,6 @@ func (g *group) checkRows(end int64) error {
 		return g.explain(l.path, err)
 	}
 	return nil
-}
-
-// column returns a field in some of the n rows from start on.
-func (g *group) column(ctx *column.Context, field *node, start int64, n int, rows []int32) (_ *column.Column, err error) {
-	defer recoverDamage(&err)
-	end := start + int64(n)
-	if rows != nil && len(rows) == 0 {
-		return ctx.New(field.Kind, 0), nil
-	}
-	// A few rows may need only some of the pages, and a nested field is built for all the rows between them.
-	const sparse = 8
-	if rows != nil && (len(rows) < n/sparse || field.children != nil) {
-		least, shifted := slices.Min(rows), ctx.Rows(len(rows))
-		for i, row := range rows {
-			shifted[i] = row - least
-		}
-		start, end, rows = start+int64(least), start+int64(slices.Max(rows))+1, shifted
-	}
-	if field.children == nil {
-		e, err := g.chunk(field.leaf).read(ctx, start, end, rows)
-		return e.Column, err
-	}
-	a := assembler{ctx: ctx, leaves: map[*leaf]entries{}}
-	a.read = func(l *leaf) (entries, error) { return g.chunk(l).read(ctx, start, end, nil) }
-	values, err := a.values(field, slots{})
-	if err != nil {
-		return nil, err
-	}
-	if int64(len(values)) != end-start {
-		return nil, errMisaligned
-	}
-	return ctx.Header(column.Column{Kind: schema.Any, N: len(values), Vals: values}).Gather(ctx, rows), nil
 }
 
 // ownError is one that does not mean that the file is damaged.
