@@ -7,29 +7,17 @@ import (
 
 // A condition on one field is decided once for each value, where the source has the field as positions in a dictionary.
 
-// soleField says that a term is a pure function of one field. It names its term, so that it does not hold of an altered copy.
-type soleField struct {
-	of       *term
-	position int
-}
-
 // soleFieldOf returns the position of the one field on which the terms depend, or -1.
 func soleFieldOf(terms ...*term) int {
 	found := -1
 	for _, t := range terms {
-		position := t.position
-		switch {
-		case t.constant != nil:
+		if t.constant != nil {
 			continue
-		case t.sole.of == t:
-			position = t.sole.position
-		case !t.plain:
+		}
+		if !t.plain && !t.ofOneField || found >= 0 && t.position != found {
 			return -1
 		}
-		if found >= 0 && position != found {
-			return -1
-		}
-		found = position
+		found = t.position
 	}
 	return found
 }
@@ -46,10 +34,10 @@ type codeVerdicts struct {
 
 // decideByCodes reports false if the rows must be decided one by one, as it does for a nil term.
 func (t *term) decideByCodes(ctx *column.Context, f *frame) (_ verdict, ok bool) {
-	if t == nil || t.sole.of != t {
+	if t == nil || !t.ofOneField {
 		return verdict{}, false
 	}
-	codes := f.Codes(ctx, t.sole.position)
+	codes := f.Codes(ctx, t.position)
 	if codes.Dictionary == 0 {
 		return verdict{}, false
 	}
@@ -84,7 +72,7 @@ func (k *codeVerdicts) learn(t *term, codes column.Codes) bool {
 		k.scratch = &column.Context{Strict: true}
 	}
 	defer k.scratch.Release(column.Mark{})
-	v := t.decideByRows(k.scratch, &frame{Batch: column.Computed(values.N, t.sole.position+1, func(ctx *column.Context, _ int, rows []int32) *column.Column {
+	v := t.decideByRows(k.scratch, &frame{Batch: column.Computed(values.N, t.position+1, func(ctx *column.Context, _ int, rows []int32) *column.Column {
 		return ctx.Header(*values).Gather(ctx, rows) // a copy, as other workers have the same
 	})})
 	if k.scratch.Err() != nil || v.nulls != nil {

@@ -67,10 +67,9 @@ type term struct {
 	items func(ctx *column.Context, f *frame) items
 	// peek, if set, is eval for a path into a field, without counting its faults.
 	peek evaluator
-	// plain says that the term is the field at position of its frame.
-	plain    bool
-	position int
-	sole     soleField
+	// plain says that the term is the field at position of its frame, and ofOneField that it is a pure function of that.
+	plain, ofOneField bool
+	position          int
 	// declared marks a type that the user gave, by schema or cast. Only then does / truncate in a command.
 	declared bool
 	// derived marks what is computed from a term of such a type, and so keeps its own type as a field.
@@ -124,8 +123,8 @@ func prefix[T any](s []T, n int) []T { return s[:min(n, len(s))] }
 func (c *checker) fold(t *term, operands ...*term) *term {
 	for _, operand := range operands {
 		if operand.constant == nil {
-			if position := soleFieldOf(operands...); position >= 0 {
-				t.sole = soleField{t, position}
+			if position := soleFieldOf(operands...); position >= 0 && !t.plain {
+				t.ofOneField, t.position = true, position
 			}
 			return t
 		}
