@@ -2,9 +2,11 @@ package piggroup
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 
+	"pigpipe/lib/base/ascii"
 	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/hash"
@@ -27,6 +29,7 @@ type distinctCount struct {
 	// open is the group that is being imported. Its values are in few, and once they are many in seen and spilled.
 	open    int
 	few     []string
+	heads   [fewValues]uint64 // the first bytes of each of few
 	seen    hash.Table
 	spilled *spill.Sorter
 }
@@ -51,10 +54,13 @@ func (use *bagUse) identities(ctx *column.Context, rows *column.Batch) *column.C
 func appendItem(dst []byte, key string) []byte {
 	const mostZeros = 7
 	zeros := 0
-	for zeros < min(len(key), mostZeros) && key[len(key)-1-zeros] == 0 {
-		zeros++
+	if len(key) >= 8 {
+		zeros = min(bits.LeadingZeros64(ascii.Word(key[len(key)-8:]))/8, mostZeros)
 	}
 	size := len(key) - zeros
+	if len(key) == 8 {
+		return binary.LittleEndian.AppendUint64(append(dst, byte(size<<3|zeros)), ascii.Word(key))[:len(dst)+1+size]
+	}
 	return append(binary.AppendUvarint(dst, uint64(size<<3|zeros)), key[:size]...)
 }
 
@@ -69,14 +75,22 @@ func (d *distinctCount) Grow(n int) {
 }
 
 func (d *distinctCount) Add(_ *column.Context, rows aggregate.Rows) {
-	for row, group := range rows.Groups {
-		for len(d.ends) < int(group) {
-			d.ends = append(d.ends, len(d.items))
-		}
-		if !rows.Arg.IsNull(row) {
-			d.items = appendItem(d.items, rows.Arg.Strs[row])
-		}
+	if len(rows.Groups) == 0 {
+		return
 	}
+	// Each row sets the end of its group, which needs no branch. A group with no row then ends where the one before does.
+	first, items := len(d.ends), d.items
+	ends := append(d.ends, make([]int, max(int(rows.Groups[len(rows.Groups)-1])+1-first, 0))...)
+	for row, group := range rows.Groups {
+		if rows.Arg.Nulls == nil || !rows.Arg.Nulls[row] {
+			items = appendItem(items, rows.Arg.Strs[row])
+		}
+		ends[group] = len(items)
+	}
+	for group := max(first, 1); group < len(ends); group++ {
+		ends[group] = max(ends[group], ends[group-1])
+	}
+	d.items, d.ends = items, ends
 }
 
 func (d *distinctCount) startOf(group int) int {
@@ -111,12 +125,17 @@ func (d *distinctCount) Import(ctx *column.Context, groups []uint32, states []st
 
 func (d *distinctCount) importItems(ctx *column.Context, items string) {
 	const hashedAtOnce = 512
-	for items != "" {
+	for rest := items; rest != ""; {
+		head := ascii.WordAt(items, len(items)-len(rest))
 		var item string
-		item, items = cutItem(items)
-		if len(d.few) >= fewValues || !slices.Contains(d.few, item) {
-			d.few = append(d.few, item)
+		item, rest = cutItem(rest)
+		if n := len(d.few); n < fewValues {
+			d.heads[n] = head & (1<<(8*min(len(item), 8)) - 1)
+			if slices.Contains(d.heads[:n], d.heads[n]) && slices.Contains(d.few, item) {
+				continue
+			}
 		}
+		d.few = append(d.few, item)
 		if len(d.few) == hashedAtOnce {
 			d.hashFew(ctx)
 		}

@@ -11,7 +11,10 @@ import (
 	"pigpipe/lib/lang/schema"
 )
 
-// decodedRows has the fields of a build side as columns. Once there have been more matches than it has rows,
+// matchesToDecode is how many matches there must have been for each row held. So little is lost if the input then ends.
+const matchesToDecode = 8
+
+// decodedRows has the fields of a build side as columns. If its rows are matched often,
 // that costs less than to split and parse the line of each match.
 type decodedRows struct {
 	layout *stream.Layout
@@ -34,7 +37,7 @@ func (h hashJoin) newDecodedRows() *decodedRows {
 	}
 	d := &decodedRows{layout: h.result.layouts[build[0]], columns: make([]func() *column.Column, h.result.widths[build[0]])}
 	d.room.Store(int64(room))
-	d.matches.Store(int64(-index.Numbers()))
+	d.matches.Store(int64(-matchesToDecode * index.Numbers()))
 	d.lines = sync.OnceValue(func() []string {
 		lines := make([]string, index.Numbers(), index.Numbers()+1)
 		for chunk := range index.Chunks() {

@@ -136,7 +136,7 @@ func (j *join) packAs(whole *stream.Encoder) {
 	first := 0
 	for _, s := range j.sides {
 		part := &stream.Encoder{Form: whole.Form, Delimiter: whole.Delimiter, Untyped: whole.Untyped, Schema: s.schema, DropsExtraCells: true}
-		if j.merged == nil { // else the fields move
+		if j.merged == nil && whole.Schema.Known() { // else the fields move
 			part.Offer = whole.Offer.From(first)
 		}
 		first += len(s.schema)
@@ -151,7 +151,7 @@ func (j *join) packAs(whole *stream.Encoder) {
 // allowFrames lets a join that packs its rows as the output's lines give columns instead, to a reader that takes them.
 func (j *join) allowFrames(out *command.Output) {
 	r := &j.result
-	if out.Encoder.Offer == nil || j.merged != nil && (j.merged.coalesce || j.probe > 0) {
+	if out.Encoder.Offer == nil || !out.Encoder.Schema.Known() || j.merged != nil && (j.merged.coalesce || j.probe > 0) {
 		return
 	}
 	rest := out.Encoder.Schema
@@ -178,24 +178,24 @@ func (j *join) startBatches(out *command.Output) {
 		s.pack = layout.Encoder().Lines
 		r.layouts, r.widths = append(r.layouts, layout), append(r.widths, len(s.schema))
 	}
-	project, isRead := func(joined *column.Batch) *column.Batch { return joined }, out.Reads()
+	project, read := func(joined *column.Batch) *column.Batch { return joined }, out.Reads()
 	if j.merged != nil {
-		project, isRead = j.merged.projection(j.sides), nil
+		project, read = j.merged.projection(j.sides), nil
 	}
-	j.demandOfProbe(isRead)
+	j.demandOfProbe(read)
 	r.writeBatches = func(w *stream.Worker, sides []*column.Batch) error { return out.Write(w, project(r.beside(sides))) }
 	r.write = func(w *stream.Worker, parts [][]string) error { return j.writeBeside(w, parts, nil) }
 }
 
-// demandOfProbe tells the probe side's input which fields are used, given those of the joined rows or nil for all.
-func (j *join) demandOfProbe(isRead func(field int) bool) {
+// demandOfProbe tells the probe side's input which fields are used, given those of the joined rows.
+func (j *join) demandOfProbe(read expr.Positions) {
 	probe, first := j.sides[j.probe], 0
 	for _, width := range j.result.widths[:j.probe] {
 		first += width
 	}
 	var fields []int
 	for field := range probe.schema {
-		if isRead == nil || isRead(first+field) {
+		if read.Has(first + field) {
 			fields = append(fields, field)
 		}
 	}

@@ -115,8 +115,8 @@ func (o *Output) Sequential() bool { return o.steps.Sequential() }
 // Direct reports whether the operator's rows become lines with no step between, so that it may encode them itself for WriteLines.
 func (o *Output) Direct() bool { return o.Encoder != nil && len(o.call.after) == 0 }
 
-// Reads returns which fields of the operator's rows the steps after it read, or nil if that may be any.
-func (o *Output) Reads() func(field int) bool { return o.steps.Reads(nil) }
+// Reads returns which fields of the operator's rows the steps after it may read.
+func (o *Output) Reads() expr.Positions { return o.steps.Reads(nil) }
 
 // WriteLines writes rows that are already encoded, in parts that stand side by side.
 func (o *Output) WriteLines(w *stream.Worker, parts ...[]string) error {

@@ -32,5 +32,5 @@ func (in *Input) pushDown() {
 		}
 		conditions = append(conditions, filter.Cond)
 	}
-	in.dataset.Filter, in.dataset.Needs = in.call.Env.MayMatch(conditions, in.schema), in.steps.Reads(in.demand)
+	in.dataset.Filter, in.dataset.Needs = in.call.Env.MayMatch(conditions, in.schema), in.steps.Reads(in.demand).Has
 }

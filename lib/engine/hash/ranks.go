@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"pigpipe/lib/base/memory"
 	"pigpipe/lib/base/number"
 	"pigpipe/lib/engine/column"
 	"pigpipe/lib/engine/value"
@@ -113,6 +114,7 @@ func (r *Ranks) mark(keys []int64) bool {
 		return false
 	}
 	r.words = make([]rankWord, span/32+2)
+	memory.Touch(r.words)
 	for _, key := range keys {
 		r.words[(key-r.least)/32].bits |= 1 << ((key - r.least) % 32)
 	}
@@ -172,18 +174,14 @@ func (r *Ranks) Wholes(ctx *column.Context, keys *column.Column, null []bool) []
 
 // Select returns the rows whose number is a key.
 func (r *Ranks) Select(ctx *column.Context, wholes []int64) []int32 {
-	rows := ctx.Rows(len(wholes))
-	return rows[:selectMarkedPortable(rows, wholes, r.words, r.least)]
-}
-
-func selectMarkedPortable(rows []int32, wholes []int64, words []rankWord, least int64) (n int) {
-	last := uint64(len(words) - 1)
+	rows, n := ctx.Rows(len(wholes)), 0
+	words, least, last := r.words, r.least, uint64(len(r.words)-1)
 	for row, whole := range wholes {
 		offset := uint64(whole) - uint64(least)
 		rows[n] = int32(row)
 		n += int(words[min(offset/32, last)].bits >> (offset % 32) & 1)
 	}
-	return n
+	return rows[:n]
 }
 
 // Of returns the rank of each of the given rows.

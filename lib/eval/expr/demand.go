@@ -24,9 +24,17 @@ func DemandOf(exprs []*Expr, fields []int) *Demand {
 	return d
 }
 
-// Reads returns which fields of their input the steps and the operator after them may read, or nil if that may be any.
-// A nil demand is for whole rows.
-func (s *Steps) Reads(after *Demand) func(field int) bool {
+// Positions is the positions of some fields, in ascending order. nil stands for all.
+type Positions []int
+
+// Has reports whether the field is among them.
+func (p Positions) Has(field int) bool {
+	_, found := slices.BinarySearch(p, field)
+	return found || p == nil
+}
+
+// Reads returns which fields of their input the steps and the operator after them may read. A nil demand is for whole rows.
+func (s *Steps) Reads(after *Demand) Positions {
 	used := fieldsRead(s.steps)
 	if after != nil && !slices.ContainsFunc(s.steps, isGenerator) {
 		used = after.fields
@@ -34,10 +42,11 @@ func (s *Steps) Reads(after *Demand) func(field int) bool {
 			used = used.with(st.input().uses)
 		}
 	}
-	if used.all {
+	fields, all := used.list()
+	if all {
 		return nil
 	}
-	return func(field int) bool { return used.fields[field] }
+	return append(Positions{}, fields...)
 }
 
 func fieldsRead(steps []step) (used fieldSet) {

@@ -153,17 +153,24 @@ func allEqual(widths []int32, width int) bool {
 	return !slices.ContainsFunc(widths, func(w int32) bool { return int(w) != width })
 }
 
+// evenWidth returns how many cells each row has, or 0 if that differs.
+func (e *Encoder) evenWidth(ctx *column.Context, b *column.Batch) int {
+	if !e.DropsExtraCells && b.HasExtraCells(ctx) {
+		return 0
+	}
+	if !e.Schema.Known() && b.N > 0 {
+		if widths := b.Widths(ctx); allEqual(widths, int(widths[0])) {
+			return int(widths[0])
+		}
+	}
+	return len(e.Schema)
+}
+
 // join encodes the rows, and has them joined. Text goes in unexamined; only if the result then
 // has a tab, line break or backslash too many is it escaped and joined again.
 func (e *Encoder) join(ctx *column.Context, b *column.Batch, offer *Offer, joined func([][]string) (out []byte, start int)) ([]byte, [][]string) {
-	width := len(e.Schema)
-	if width == 0 && b.N > 0 {
-		widths := b.Widths(ctx)
-		if allEqual(widths, int(widths[0])) {
-			width = int(widths[0])
-		}
-	}
-	if width == 0 || !e.DropsExtraCells && b.HasExtraCells(ctx) {
+	width := e.evenWidth(ctx, b)
+	if width == 0 {
 		cells := [][]string{e.raggedLines(ctx, b)}
 		out, _ := joined(cells)
 		return out, cells

@@ -12,7 +12,7 @@ import (
 // A frame stands for some lines of a typed stream, and holds their fields as columns, so that no number is printed and
 // parsed again. It is sent only on an offer and never stored, so its numbers are in the machine's own form.
 //
-//	frame    mark:u64 bytes:u32 rows:u32 section... mark:u64
+//	frame    mark:u64 bytes:u32 rows:u32 width:u32 section... mark:u64
 //	section  bytes:u32, and unless the field is declined, one of:
 //	         asValues values
 //	         asCodes  dictionary:u64 size:u32 values code:i32...
@@ -30,25 +30,27 @@ const (
 	frameVersion = 1
 	markBytes    = 8
 	// frameHeadBytes come before the sections.
-	frameHeadBytes = markBytes + 8
+	frameHeadBytes = markBytes + 12
 	// mostFrameBytes keeps a reader's blocks small. Longer rows go as lines.
 	mostFrameBytes = 1 << 20
 )
 
 // appendFrame reports false, with dst as it was, if the rows must go as lines.
 func (e *Encoder) appendFrame(ctx *column.Context, dst []byte, b *column.Batch, o *offer) ([]byte, bool) {
-	if b.N == 0 || !e.DropsExtraCells && b.HasExtraCells(ctx) {
+	width := e.evenWidth(ctx, b)
+	if b.N == 0 || width == 0 {
 		return dst, false
 	}
 	start := len(dst)
 	dst = binary.LittleEndian.AppendUint64(dst, o.mark)
 	dst = binary.NativeEndian.AppendUint32(append(dst, 0, 0, 0, 0), uint32(b.N))
-	for i, field := range e.Schema {
+	dst = binary.NativeEndian.AppendUint32(dst, uint32(width))
+	for i := range width {
 		section := len(dst)
 		dst = append(dst, 0, 0, 0, 0)
 		fits := true
-		if !o.declined[i] {
-			dst, fits = e.appendSection(ctx, dst, b.Column(ctx, i), field.Type)
+		if !o.declines(i) {
+			dst, fits = e.appendSection(ctx, dst, b.Column(ctx, i), e.Schema.TypeAt(i, e.Untyped))
 		} else if !b.CanSkip(i) {
 			b.Column(ctx, i) // for its warnings
 		}

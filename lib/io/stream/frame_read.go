@@ -56,12 +56,13 @@ func (t *Table) eachFrame(w *Worker, block *Block, visit Visitor) error {
 	var frames []*frame
 	rows, f, data := 0, block.File, block.Data
 	for n := f.frameLength(data); n > 0 && bytes.HasSuffix(data[frameHeadBytes:n], f.frameMark); n = f.frameLength(data) {
-		next := &frame{layout: t.Layout, block: block, firstLine: rows, rows: int(binary.NativeEndian.Uint32(data[markBytes+4:]))}
-		next.unfound = data[frameHeadBytes : n-markBytes]
+		next := &frame{layout: t.Layout, block: block, firstLine: rows, unfound: data[markBytes+4 : n-markBytes]}
+		next.rows = next.unfound.count()
+		next.width = next.unfound.count()
+		t.Layout.NoteWidth(next.width)
 		frames, rows, data = append(frames, next), rows+next.rows, data[n:]
 	}
 	t.count(block, rows)
-	t.Layout.NoteWidth(len(t.Layout.Schema))
 	defer func() { w.HasMoreBatches = false }()
 	for i, each := range frames {
 		w.HasMoreBatches = i+1 < len(frames)
@@ -79,9 +80,9 @@ func (t *Table) eachFrame(w *Worker, block *Block, visit Visitor) error {
 
 // frame is the source of one frame's batch. Its columns share the block's memory.
 type frame struct {
-	layout          *Layout
-	block           *Block
-	firstLine, rows int
+	layout                 *Layout
+	block                  *Block
+	firstLine, rows, width int
 	// sections has those that have been found, and unfound the bytes of the rest.
 	sections []frameBytes
 	unfound  frameBytes
@@ -93,16 +94,16 @@ func (f *frame) Place(row int) column.Place { return f.block.Place(f.firstLine +
 func (*frame) CanSkip(int) bool { return true }
 
 func (f *frame) Widths(ctx *column.Context, rows []int32) []int32 {
-	return column.SameWidths(ctx, len(f.layout.Schema), column.Count(rows, f.rows))
+	return column.SameWidths(ctx, f.width, column.Count(rows, f.rows))
 }
 
 func (f *frame) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 	l := f.layout
 	declared := l.Schema.TypeAt(i, l.Untyped)
-	for len(f.sections) < min(i+1, len(l.Schema)) {
+	for len(f.sections) < min(i+1, f.width) {
 		f.sections = append(f.sections, take[byte](&f.unfound, f.unfound.count()))
 	}
-	if i >= len(l.Schema) || len(f.sections[i]) == 0 {
+	if i >= f.width || len(f.sections[i]) == 0 {
 		return column.Repeat(ctx, declared.Kind, value.Value{}, column.Count(rows, f.rows))
 	}
 	section := f.sections[i]

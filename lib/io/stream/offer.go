@@ -1,9 +1,11 @@
 package stream
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 
 	"pigpipe/lib/base/number"
@@ -20,7 +22,7 @@ type offer struct {
 	terms uint32
 	// mark starts and ends each frame. It is drawn for the run, so no data can pass for a frame.
 	mark uint64
-	// declined marks the fields that will not be read.
+	// declined marks the fields that will not be read. Nor will any past its end.
 	declined []bool
 }
 
@@ -34,15 +36,23 @@ func newMark() uint64 { return rand.Uint64()&0x2fffffffffffffff | 0x108080808080
 
 func (o *offer) markBytes() []byte { return binary.LittleEndian.AppendUint64(nil, o.mark) }
 
-// ReadsOnly names the fields that will be read, before any row is. nil stands for all, and for the rows' own text.
-func (t *Table) ReadsOnly(isRead func(field int) bool) {
+// fieldsWithoutSchema is how many fields an offer covers if the schema is unknown.
+const fieldsWithoutSchema = 64
+
+func offeredFields(s schema.Schema) int { return cmp.Or(len(s), fieldsWithoutSchema) }
+
+// ReadsOnly names the fields that will be read, in ascending order, before any row is. nil stands for all, and for the rows' own text.
+func (t *Table) ReadsOnly(fields []int) {
 	f, l := t.first, t.Layout
-	if isRead == nil || f == nil || !f.isBarePipe || !t.header.typed || l.Tag != nil || !l.Schema.Known() || t.blockRows < rowsPerBlock {
+	if fields == nil || f == nil || !f.isBarePipe || !t.header.typed || l.Tag != nil || t.blockRows < rowsPerBlock {
 		return
 	}
-	o := &offer{terms: termsOf(l.Schema, l.Untyped), mark: newMark(), declined: make([]bool, len(l.Schema))}
-	for field := range o.declined {
-		o.declined[field] = !isRead(field)
+	o := &offer{terms: termsOf(l.Schema, l.Untyped), mark: newMark(), declined: slices.Repeat([]bool{true}, offeredFields(l.Schema))}
+	for _, field := range fields {
+		if field >= len(o.declined) {
+			return
+		}
+		o.declined[field] = false
 	}
 	f.frameMark, f.renewOffer = o.markBytes(), postOffer(f.handle, o)
 }
@@ -89,5 +99,7 @@ func (o *Offer) load() *offer {
 // skips reports whether a field of a batch is to be left empty.
 func (o *Offer) skips(b *column.Batch, field int) bool {
 	current := o.load()
-	return current != nil && o.first+field < len(current.declined) && current.declined[o.first+field] && b.CanSkip(field)
+	return current != nil && current.declines(o.first+field) && b.CanSkip(field)
 }
+
+func (o *offer) declines(field int) bool { return field >= len(o.declined) || o.declined[field] }

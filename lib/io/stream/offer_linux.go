@@ -79,10 +79,10 @@ type offerWatcher struct {
 }
 
 func watchOffer(pipe *os.File, e *Encoder) *offerWatcher {
-	if e == nil || e.Form != Typed || !e.Schema.Known() {
+	if e == nil || e.Form != Typed {
 		return nil
 	}
-	w := &offerWatcher{pipe: pipe, terms: termsOf(e.Schema, e.Untyped), fields: len(e.Schema)}
+	w := &offerWatcher{pipe: pipe, terms: termsOf(e.Schema, e.Untyped), fields: offeredFields(e.Schema)}
 	e.Offer = &Offer{current: &w.current}
 	return w
 }

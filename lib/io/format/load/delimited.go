@@ -170,7 +170,11 @@ func (d *delimited) decode(ctx *column.Context, b *block) (*column.Batch, error)
 		return nil, err
 	}
 	rows := column.NewBatch(&table{&d.layout, b, cells}, cells.Len())
-	if d.width == d.leastWidth && cells.IsRectangle(d.width) && !d.nonData.mayBeIn(b.text) {
+	width := d.width
+	if width == 0 && cells.Len() > 0 { // there is no header, and any width will do
+		width = cells.Index.Width(0)
+	}
+	if d.width == d.leastWidth && cells.IsRectangle(width) && !d.nonData.mayBeIn(b.text) {
 		return rows, nil
 	}
 	kept := ctx.Rows(cells.Len())[:0]

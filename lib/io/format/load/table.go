@@ -182,7 +182,7 @@ func (t *table) Widths(ctx *column.Context, rows []int32) []int32 {
 
 // CanSkip implements column.Skippable.
 func (t *table) CanSkip(i int) bool {
-	return i < len(t.fields) && t.fields[i].read == nil && t.fields[i].Kind.IsText()
+	return t.fields == nil || i < len(t.fields) && t.fields[i].read == nil && t.fields[i].Kind.IsText()
 }
 
 func (t *table) HasExtraCells(*column.Context) bool { return t.firstExtra > 0 && t.block.hasWideRows }
