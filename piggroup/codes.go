@@ -24,14 +24,11 @@ func (c *codeCache) combine(ctx *column.Context, keys []*column.Column) (combine
 	var few [4]uint64
 	dictionaries, size := few[:0], 1
 	for _, key := range keys {
-		codes := key.Codes(ctx)
+		codes := key.Codes(ctx, mostCodes/size)
 		if codes.Dictionary == 0 {
 			return nil
 		}
 		size *= codes.Values.N
-		if size > mostCodes {
-			return nil
-		}
 		dictionaries = append(dictionaries, codes.Dictionary)
 		if combined == nil {
 			combined = codes.Rows

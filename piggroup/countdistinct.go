@@ -125,12 +125,11 @@ func (d *distinctCount) Import(ctx *column.Context, groups []uint32, states []st
 
 func (d *distinctCount) importItems(ctx *column.Context, items string) {
 	const hashedAtOnce = 512
-	for rest := items; rest != ""; {
-		head := ascii.WordAt(items, len(items)-len(rest))
+	for items != "" {
 		var item string
-		item, rest = cutItem(rest)
+		item, items = cutItem(items)
 		if n := len(d.few); n < fewValues {
-			d.heads[n] = head & (1<<(8*min(len(item), 8)) - 1)
+			d.heads[n] = ascii.WordAt(item, 0)
 			if slices.Contains(d.heads[:n], d.heads[n]) && slices.Contains(d.few, item) {
 				continue
 			}

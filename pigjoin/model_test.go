@@ -120,6 +120,50 @@ func TestJoinAgreesWithANaiveModel(t *testing.T) {
 	})
 }
 
+// A long left side has its keys looked up by rank, and the right side's fields decoded once.
+func TestLookingUpWholeNumbersAgreesWithANaiveModel(t *testing.T) {
+	model.Check(t, func(t *model.Trial) {
+		keys, isUnique := model.OneOf(t, "keys", 1, 40, 300), rapid.Bool().Draw(t.T, "unique")
+		rowOf := func(key int) []string {
+			row := []string{fmt.Sprint(5 * key), fmt.Sprint(t.Random.IntN(2)), fmt.Sprint("name", t.Random.IntN(7))}
+			if t.Random.IntN(10) == 0 {
+				row[t.Random.IntN(2)*2] = ""
+			}
+			return row
+		}
+		var left, right [][]string
+		for range 20_000 {
+			left = append(left, rowOf(t.Random.IntN(keys+9)))
+		}
+		for key := range keys {
+			if right = append(right, rowOf(key)); !isUnique && key%9 == 0 {
+				right = append(right, rowOf(key))
+			}
+		}
+		kind, by := model.OneOf(t, "kind", "", "left", "full", "semi", "anti"), model.OneOf(t, "by", "k", "n, k")
+		args := []string{"pigjoin", "-s", model.OneOf(t, "schema", "k, n, name", "k:long, n:int, name:chararray"), "--by", by, "--having", "true"}
+		if kind != "" {
+			args = append(args, "--"+kind)
+		}
+		// The model has one key, which for two is their join.
+		withOneKey := func(rows [][]string) (keyed [][]string) {
+			for _, row := range rows {
+				if keyed = append(keyed, slices.Clone(row)); by != "k" && row[0] != "" {
+					keyed[len(keyed)-1][0] += "/" + row[1]
+				}
+			}
+			return keyed
+		}
+		want := text(naiveJoin(kind, withOneKey(left), withOneKey(right)))
+		for i := range want {
+			want[i] = secondKey.Replace(want[i])
+		}
+		t.Expect(t.Run(args[0], append(args[1:], t.Write("left", text(left)), t.Write("right", text(right)))...), want)
+	})
+}
+
+var secondKey = strings.NewReplacer("/0", "", "/1", "")
+
 // withKeyAt moves the first field of each row to the given position.
 func withKeyAt(position int, rows [][]string) (moved [][]string) {
 	for _, row := range rows {

@@ -80,10 +80,33 @@ func checkJoinRows(t *rapid.T) {
 	}
 }
 
+func checkPack(t *rapid.T) {
+	text := strings.Repeat("0123456789abcdefghijklmnopqrstuvwxyz", 400)
+	texts := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string {
+		start := rapid.OneOf(rapid.IntRange(0, len(text)-50), rapid.IntRange(4050, 4100)).Draw(t, "start")
+		return text[start:][:rapid.IntRange(0, 40).Draw(t, "length")]
+	}), 1, 60).Draw(t, "texts")
+	want, most, ends := strings.Join(texts, ""), rapid.IntRange(0, 2000).Draw(t, "most"), allocate(len(texts))
+	packed, fits := Pack([]byte("before"), texts, ends, most)
+	if fits != (len(want) <= most) || fits && string(packed) != "before"+want {
+		t.Fatalf("got %q, %v, want %q", packed, fits, want)
+	}
+	if !fits {
+		return
+	}
+	last, all, some := len(texts)-1, make([]string, len(texts)), make([]string, 2)
+	Unpack(all, (want + "after")[:len(want)], ends, nil)
+	Unpack(some, want, ends, []int32{int32(last), 0})
+	if !slices.Equal(all, texts) || !slices.Equal(some, []string{texts[last], texts[0]}) {
+		t.Fatalf("unpacked %q and %q", all, some)
+	}
+}
+
 func checkKernels(t *testing.T) {
 	t.Run("fields", rapid.MakeCheck(checkFields))
 	t.Run("words", rapid.MakeCheck(checkWords))
 	t.Run("join", rapid.MakeCheck(checkJoinRows))
+	t.Run("pack", rapid.MakeCheck(checkPack))
 }
 
 func TestKernelsAgreeWithPackageStrings(t *testing.T) { checkKernels(t) }

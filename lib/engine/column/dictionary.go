@@ -25,16 +25,16 @@ type Codes struct {
 	Rows       []int32
 }
 
-// Codes returns the zero Codes unless c was gathered from a dictionary.
-func (c *Column) Codes(ctx *Context) Codes {
+// Codes returns the zero Codes unless c was gathered from a dictionary of at most so many values.
+func (c *Column) Codes(ctx *Context, most int) Codes {
 	from := c.gatheredFrom
-	if from == nil {
+	if from == nil || from.dictionary != 0 && from.N > most {
 		return Codes{}
 	}
 	if from.dictionary != 0 {
-		return Codes{from.dictionary, from, c.gathered}
+		return from.CodesOf(c.gathered)
 	}
-	codes := from.Codes(ctx)
+	codes := from.Codes(ctx, most)
 	if codes.Dictionary != 0 {
 		codes.Rows = Compose(ctx, codes.Rows, c.gathered)
 	}

@@ -34,7 +34,8 @@ func (l *Layout) Encoder() *Encoder {
 // Append appends a line for each row, or a frame if the reader has offered to take one.
 func (e *Encoder) Append(ctx *column.Context, dst []byte, b *column.Batch) []byte {
 	var lines []string
-	if !e.Offer.SparesMost() {
+	source, _ := b.Source()
+	if _, mustTranscode := source.(Transcodable); !mustTranscode || !e.Offer.SparesMost() {
 		lines = e.asRead(ctx, b)
 	}
 	if o := e.Offer.load(); o != nil && lines == nil {

@@ -69,8 +69,8 @@ func (e *Encoder) appendSection(ctx *column.Context, dst []byte, c *column.Colum
 		return appendTexts(ctx, append(dst, asCells), e.Cells(ctx, c, declared))
 	}
 	const leastRepeats = 4
-	codes := c.Codes(ctx)
-	if codes.Dictionary == 0 || codes.Values.N*leastRepeats > c.N {
+	codes := c.Codes(ctx, c.N/leastRepeats)
+	if codes.Dictionary == 0 {
 		return appendValues(ctx, append(dst, asValues), c)
 	}
 	dst = binary.NativeEndian.AppendUint64(append(dst, asCodes), codes.Dictionary)

@@ -75,18 +75,17 @@ func (o *Offer) From(field int) *Offer {
 // Stands reports whether batches are sent as frames at present.
 func (o *Offer) Stands() bool { return o.load() != nil }
 
-// SparesMost reports whether at least half of the fields are declined. A frame then beats even lines that need no encoding.
+// SparesMost reports whether at least half of the fields are declined. A frame then beats even lines that are transcoded in bulk.
 func (o *Offer) SparesMost() bool {
 	current := o.load()
-	return current != nil && current.sparesMost()
-}
-
-func (o *offer) sparesMost() bool {
+	if current == nil {
+		return false
+	}
 	declined := 0
-	for _, isDeclined := range o.declined {
+	for _, isDeclined := range current.declined {
 		declined += number.Bit(isDeclined)
 	}
-	return 2*declined >= len(o.declined)
+	return 2*declined >= len(current.declined)
 }
 
 func (o *Offer) load() *offer {
