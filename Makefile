@@ -26,7 +26,7 @@ remove = @rm -f $(foreach file,$(notdir $(3)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)"
 .PHONY: all example install uninstall dist generate test-install bench pgo test test-cluster test-spark test-s3 test-interop test-java test-stress test-race test-race-all test-portable fuzz test-differential lint clean
 
 all:
-	go build -pgo $(PGO) -ldflags '-s -w' -o bin/ ./cmd/...
+	go build -trimpath -pgo $(PGO) -ldflags '-s -w' -o bin/ ./cmd/...
 
 example: all
 	cd examples && ../bin/pig report.pig

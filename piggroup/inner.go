@@ -1,8 +1,7 @@
 package piggroup
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 	"sync/atomic"
 
 	"pigpipe/lib/engine/column"
@@ -41,7 +40,7 @@ func (g *grouping) readingOrder() []int {
 			outer = append(outer, input)
 		}
 	}
-	slices.SortStableFunc(inner, func(a, b int) int { return cmp.Compare(g.sources[a].size, g.sources[b].size) })
+	sort.SliceStable(inner, func(i, j int) bool { return g.sources[inner[i]].size < g.sources[inner[j]].size })
 	return append(inner, outer...)
 }
 

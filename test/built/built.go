@@ -42,7 +42,7 @@ var buildOnce = sync.OnceValue(func() error {
 	if err := watchSources(root); err != nil {
 		return err
 	}
-	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", tags, "-pgo", guide, "-ldflags", "-s -w", "-o", bin+"/", "./cmd/...")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", Race()), "-tags", tags, "-trimpath", "-pgo", guide, "-ldflags", "-s -w", "-o", bin+"/", "./cmd/...")
 	build.Dir = root
 	build.Env = append(os.Environ(), "CGO_ENABLED="+cgo)
 	if out, err := build.CombinedOutput(); err != nil {

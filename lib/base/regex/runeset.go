@@ -2,6 +2,7 @@ package regex
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 	"unicode"
 )
@@ -36,7 +37,8 @@ func setOfTables(tables ...*unicode.RangeTable) runeSet {
 
 // sorted makes a proper set of ranges that may overlap and come in any order.
 func (s runeSet) sorted() runeSet {
-	ranges := slices.SortedFunc(slices.Chunk(s, 2), func(a, b runeSet) int { return int(a[0] - b[0]) })
+	ranges := slices.Collect(slices.Chunk(s, 2))
+	sort.Slice(ranges, func(i, j int) bool { return ranges[i][0] < ranges[j][0] })
 	var out runeSet
 	for _, r := range ranges {
 		last := len(out) - 1

@@ -1,8 +1,7 @@
 package column
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 	"strings"
 )
 
@@ -53,6 +52,6 @@ func (r *Reject) addReason(reason string) {
 func (ctx *Context) TakeRejects() []Reject {
 	rejects := ctx.faults.rejects
 	ctx.faults.rejects, ctx.faults.rejected = nil, nil
-	slices.SortStableFunc(rejects, func(a, b Reject) int { return cmp.Compare(a.Overall, b.Overall) })
+	sort.SliceStable(rejects, func(i, j int) bool { return rejects[i].Overall < rejects[j].Overall })
 	return rejects
 }

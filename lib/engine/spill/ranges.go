@@ -1,7 +1,7 @@
 package spill
 
 import (
-	"slices"
+	"sort"
 	"strings"
 )
 
@@ -30,7 +30,7 @@ type ranges struct {
 // chooseRanges makes ranges of about the given size. Each is a partition of its own,
 // unless group forbids a cut there.
 func chooseRanges(samples []sample, bytes int, group func(key string) int) ranges {
-	slices.SortFunc(samples, func(a, b sample) int { return strings.Compare(a.key, b.key) })
+	sort.Slice(samples, func(i, j int) bool { return samples[i].key < samples[j].key })
 	total := 0
 	for _, s := range samples {
 		total += s.bytes

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -128,7 +129,7 @@ func inverseMap(a *Args, m value.Value) (value.Value, bool) {
 			texts[i], order = v.Text(&a.Arena), append(order, int32(i))
 		}
 	}
-	slices.SortStableFunc(order, func(i, j int32) int { return strings.Compare(texts[i], texts[j]) })
+	slices.SortFunc(order, func(i, j int32) int { return cmp.Or(strings.Compare(texts[i], texts[j]), int(i-j)) })
 	items, tuples, start := a.Values(2 * len(order))[:0], a.Values(len(order)), 0
 	for at, i := range order {
 		tuples[at] = keys[i]

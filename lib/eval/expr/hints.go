@@ -95,7 +95,7 @@ func functionHint(name string, known []string) string {
 	plain := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "_", "") }
 	// A slip of the fingers changes a letter or swaps two. More than that is another word.
 	distance := ascii.EditDistance(plain(name), plain(nearest))
-	isSwap := distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(plain(name)))), slices.Sorted(slices.Values([]byte(plain(nearest)))))
+	isSwap := distance == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(plain(name)))), slices.Sorted(slices.Values([]rune(plain(nearest)))))
 	if nearest != "" && (distance <= min(len(name)/3, 1+len(name)/7) || isSwap) {
 		return "the nearest is " + nearest
 	}
