@@ -35,7 +35,9 @@ func (h hashJoin) newDecodedRows() *decodedRows {
 	if len(build) > 1 || h.result.layouts == nil || s.keepUnmatched || room < 0 {
 		return nil
 	}
-	d := &decodedRows{layout: h.result.layouts[build[0]], columns: make([]func() *column.Column, h.result.widths[build[0]])}
+	layout := h.result.layouts[build[0]]
+	layout = layout.WithSchema(layout.Schema) // a copy, or the input would be blamed for the fields that an absent row lacks
+	d := &decodedRows{layout: layout, columns: make([]func() *column.Column, h.result.widths[build[0]])}
 	d.room.Store(int64(room))
 	d.matches.Store(int64(-matchesToDecode * index.Numbers()))
 	d.lines = sync.OnceValue(func() []string {
@@ -75,8 +77,8 @@ func (d *decodedRows) Widths(ctx *column.Context, rows []int32) []int32 {
 	return column.SameWidths(ctx, len(d.columns), len(rows))
 }
 
-// CanSkip implements column.Skippable.
-func (d *decodedRows) CanSkip(i int) bool { return d.layout.CanSkip(i) }
+// CanSkip implements column.Skippable. Rows go to a writer as they are only if packing them has counted their faults.
+func (*decodedRows) CanSkip(int) bool { return true }
 
 // decode returns nil if the field is boxed, takes too much memory, or has a fault, which counts only in a row that is matched.
 func (d *decodedRows) decode(field int) *column.Column {

@@ -154,6 +154,9 @@ func (j *join) allowFrames(out *command.Output) {
 	if out.Encoder.Offer == nil || !out.Encoder.Schema.Known() || j.merged != nil && (j.merged.coalesce || j.probe > 0) {
 		return
 	}
+	if slices.ContainsFunc(j.sides, (*side).passesUnparsedCells) { // a bad one is the reader's to report
+		return
+	}
 	rest := out.Encoder.Schema
 	for i, s := range j.sides {
 		width := len(s.schema)

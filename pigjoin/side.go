@@ -48,6 +48,12 @@ func (s *side) keyName(k int) string {
 	return ""
 }
 
+// passesUnparsedCells reports whether the packed rows are a typed stream's own lines, with cells that may not fit their types.
+func (s *side) passesUnparsedCells() bool {
+	return s.input.KeepsLines() && s.input.Table.Layout.Form == stream.Typed &&
+		slices.ContainsFunc(s.schema, func(f schema.Field) bool { return !f.Kind.IsText() })
+}
+
 // keyColumns holds the evaluated keys of a batch.
 type keyColumns struct {
 	columns []*column.Column

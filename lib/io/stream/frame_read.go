@@ -100,6 +100,7 @@ func (f *frame) Widths(ctx *column.Context, rows []int32) []int32 {
 func (f *frame) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 	l := f.layout
 	declared := l.Schema.TypeAt(i, l.Untyped)
+	raise(&l.wanted, i+1)
 	for len(f.sections) < min(i+1, f.width) {
 		f.sections = append(f.sections, take[byte](&f.unfound, f.unfound.count()))
 	}

@@ -105,12 +105,7 @@ func (t *text) Field(ctx *column.Context, i int, rows []int32) *column.Column {
 }
 
 // CanSkip implements column.Skippable.
-func (t *text) CanSkip(i int) bool { return t.layout.CanSkip(i) }
-
-// CanSkip reports whether no warning is lost if field i is not parsed. A typed stream's lines pass on unparsed in any case.
-func (l *Layout) CanSkip(i int) bool {
-	return l.Form == Typed || l.Schema.TypeAt(i, l.Untyped).Kind.IsText()
-}
+func (t *text) CanSkip(i int) bool { return t.layout.Schema.TypeAt(i, t.layout.Untyped).Kind.IsText() }
 
 // parseCells reads the cells of a typed stream's field.
 func (l *Layout) parseCells(ctx *column.Context, c *column.Column, declared schema.Type, mayBeEscaped bool) *column.Column {
