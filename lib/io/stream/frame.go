@@ -65,7 +65,8 @@ func (e *Encoder) appendFrame(ctx *column.Context, dst []byte, b *column.Batch, 
 }
 
 func (e *Encoder) appendSection(ctx *column.Context, dst []byte, c *column.Column, declared schema.Type) (_ []byte, fits bool) {
-	if c.Kind == schema.Any || c.Kind != declared.Kind && !(c.Kind.IsUntyped() && declared.Kind.IsUntyped()) {
+	isAsDeclared := c.Kind == declared.Kind || c.Kind.IsUntyped() && declared.Kind.IsUntyped()
+	if c.Kind == schema.Any || !isAsDeclared {
 		return appendTexts(ctx, append(dst, asCells), e.Cells(ctx, c, declared))
 	}
 	const leastRepeats = 4
