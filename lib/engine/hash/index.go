@@ -190,10 +190,12 @@ func (x *Index) Find(keys []string, entries []Entry) {
 			filters = 4*len(probes) < 3*len(keys) // if most keys are there, it saves nothing on the rest
 		}
 		if x.large {
+			var homes [chunkKeys]uintptr
 			for i := range probes {
 				p := &x.parts[x.partOf(probes[i].hash)]
-				memory.Prefetch(unsafe.Pointer(&p.buckets[p.home(probes[i].hash)]))
+				homes[i%chunkKeys] = uintptr(unsafe.Pointer(&p.buckets[p.home(probes[i].hash)]))
 			}
+			memory.PrefetchSpans(homes[:len(probes)], lineBytes+1) // one search in ten goes on in the next line
 		}
 		n := 0
 		for i := range probes {
