@@ -11,7 +11,7 @@ import (
 	"pigpipe/lib/lang/schema"
 )
 
-// matchesToDecode is how many matches there must have been for each row held. So little is lost if the input then ends.
+// matchesToDecode is how many matches there must have been for each row held.
 const matchesToDecode = 8
 
 // decodedRows has the fields of a build side as columns. If its rows are matched often,
@@ -22,6 +22,8 @@ type decodedRows struct {
 	lines   func() []string
 	columns []func() *column.Column
 	matches atomic.Int64
+	// pays is asked once there have been enough matches.
+	pays func() bool
 	// room is the memory that further columns may take.
 	room atomic.Int64
 }
@@ -40,6 +42,8 @@ func (h hashJoin) newDecodedRows() *decodedRows {
 	d := &decodedRows{layout: layout, columns: make([]func() *column.Column, h.result.widths[build[0]])}
 	d.room.Store(int64(room))
 	d.matches.Store(int64(-matchesToDecode * index.Numbers()))
+	start, size := stream.BytesRead.Load(), h.sides[h.probe].input.Size
+	d.pays = sync.OnceValue(func() bool { return size < 0 || stream.BytesRead.Load()-start < size/2 }) // as many again are to come
 	d.lines = sync.OnceValue(func() []string {
 		lines := make([]string, index.Numbers(), index.Numbers()+1)
 		for chunk := range index.Chunks() {
@@ -58,9 +62,9 @@ func (h hashJoin) newDecodedRows() *decodedRows {
 	return d
 }
 
-// isDue counts n more matches, and reports whether there have been enough. d may be nil.
+// isDue counts n more matches, and reports whether to decode. d may be nil.
 func (d *decodedRows) isDue(n int) bool {
-	return d != nil && (d.matches.Load() >= 0 || d.matches.Add(int64(n)) >= 0)
+	return d != nil && (d.matches.Load() >= 0 || d.matches.Add(int64(n)) >= 0) && d.pays()
 }
 
 // Field implements column.Source.
