@@ -56,9 +56,9 @@ test-install:
 test: all
 	go test $(if $(filter-out 1,$(RAPID_SEED))$(RAPID_CHECKS),-count=1) ./...
 
-# Checks the memory bounds and the limits on large inputs. Needs 8 GB in TMPDIR.
+# Checks the memory bounds and the limits on large inputs. Needs 8 GB in TMPDIR. STRESS=-short leaves out the spills of 1.6 GB.
 test-stress: all
-	go test -tags stress -timeout 1h -run Stress -v ./test
+	go test -tags stress -timeout 1h -run Stress -v ./test $(STRESS)
 
 # These run the tests and the commands under the race detector, with released memory poisoned. They need a C compiler.
 # test-race takes the operators and the engine, and test-race-all takes everything.
@@ -71,8 +71,10 @@ test-race-all:
 	RAPID_CHECKS=$${RAPID_CHECKS:-25} $(RACE_TEST) ./...
 
 # Runs the tests with the commands built without their assembly, as on any processor but amd64 with AVX2.
+# PORTABLE names the packages.
+PORTABLE = ./...
 test-portable:
-	go test -tags purego ./...
+	go test -tags purego $(PORTABLE)
 
 fuzz:
 	test/fuzz $(FUZZTIME)

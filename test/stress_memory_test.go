@@ -119,7 +119,7 @@ func TestStressSpilling(t *testing.T) {
 			run(t, "narrow", 16, 16)
 		})
 		t.Run("long-rows/"+job.name, func(t *testing.T) { run(t, "long", 16, 16) })
-		if job.large {
+		if job.large && !testing.Short() {
 			t.Run("large/"+job.name, func(t *testing.T) {
 				generateLarge()
 				hundredfold := run(t, "1600M", 16, 16)
