@@ -108,11 +108,7 @@ func (s *batchSource) Widths(ctx *column.Context, rows []int32) []int32 {
 	if !s.source.Schema.Known() {
 		return s.batch.Select(ctx, rows).Widths(ctx)
 	}
-	widths := ctx.Rows(column.Count(rows, s.batch.N))
-	for i := range widths {
-		widths[i] = int32(len(s.fields))
-	}
-	return widths
+	return column.SameWidths(ctx, len(s.fields), column.Count(rows, s.batch.N))
 }
 
 func (s *batchSource) Field(ctx *column.Context, i int, rows []int32) *column.Column {
